@@ -2,10 +2,17 @@
 
 import numpy as np
 
-from .diagnosis.causes import TESTS
+from .diagnosis.at_rest import converged, no_steps, plateau, saddle, stalled, stopped_early
 from .diagnosis.evidence import Evidence
+from .diagnosis.gone_wrong import diverged, no_minimum, uphill, wrong_gradient
+from .diagnosis.moving import crawling, hovering, overshooting, still_descending
 from .diagnosis.words import Explanation, story
 from .run import Run
+
+TESTS = (
+    wrong_gradient, no_minimum, diverged, uphill, no_steps, hovering, saddle, converged, plateau,
+    stopped_early, stalled, overshooting, still_descending, crawling,
+)  # fmt: skip
 
 
 def explain(run: Run) -> Explanation:

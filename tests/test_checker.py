@@ -30,6 +30,18 @@ def homework():
     del LESSONS["test homework"]
 
 
+def test_an_exercises_own_account_of_an_error_comes_before_the_common_one(homework):
+    @homework.exercise(
+        cases=[(np.array([1.0, -2.0]),)],
+        hints=["abs."],
+        errors={"truth value of an array": "Mine."},
+    )
+    def sizes(x):
+        return abs(x)
+
+    assert gd.exercise("sizes").check(lambda x: x if x > 0 else -x).message == "Mine."
+
+
 def centred_in_place(X):
     means = X.mean(axis=0)
     X[:] = 0

@@ -65,7 +65,7 @@ class CodeExercise(Exercise):
         self.observe = observe or (lambda function, *case: function(*case))
         self.starter = starter
         self.seen: WeakKeyDictionary[Function, list[Outcome]] = WeakKeyDictionary()
-        self.errors = (errors or {}) | COMMON_ERRORS
+        self.errors = errors or {}
         self.why = why or " ".join((solution.__doc__ or "").split())
         self.parameters = list(inspect.signature(solution).parameters)
 
@@ -173,7 +173,8 @@ class CodeExercise(Exercise):
                 ), trial
         if crashed := [trial for trial in failed if trial.got.error]:
             said = crashed[0].got.error_text
-            known = (message for words, message in self.errors.items() if words in said)
+            errors = [*self.errors.items(), *COMMON_ERRORS.items()]
+            known = (message for words, message in errors if words in said)
             return next(known, "Your function stopped with an error."), crashed[0]
         for slip in SLIPS_IN_ONE_RESULT:
             for trial in failed:

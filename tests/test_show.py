@@ -86,6 +86,19 @@ def test_a_diverging_run_plots_and_says_that_it_leaves(panel, f):
     assert "basic leaves the frame" in words_in(figure)
 
 
+def test_lines_say_which_leave_the_frame_unless_they_are_cropped_on_purpose():
+    def notes(**options):
+        @gd.explore(gd.Lines(**options), play=False)
+        def figure():
+            return {"tall": ([0, 1, 2], [1, 9, 1]), "short": ([0, 1, 2], [1, 2, np.nan])}
+
+        return words_in(figure)
+
+    assert notes(ylim=(0, 5)) == ["tall leaves the frame"]
+    assert notes(ylim=(1.5, 5)) == ["2 lines leave the frame"]
+    assert notes() == notes(ylim=(0, 5), cropped=True) == []
+
+
 def test_a_students_own_objective_needs_no_window():
     f = gd.Objective(lambda w: float(np.sum((w - 30) ** 2)), lambda w: 2 * (w - 30))
     f.start = [20, 25]

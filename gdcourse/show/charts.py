@@ -138,13 +138,19 @@ class Lines(Chart):
     """Lines that the function returned by these names, each as (x, y).
 
     Those named in `dots` are drawn without a line, and the one named `bold` stands out.
+    A note names any that leave the frame, unless they are `cropped` on purpose.
     """
 
     def __init__(
-        self, *names: str, dots: tuple[str, ...] = (), bold: str = "", **options: Any
+        self,
+        *names: str,
+        dots: tuple[str, ...] = (),
+        bold: str = "",
+        cropped: bool = False,
+        **options: Any,
     ) -> None:
         super().__init__(**options)
-        self.names, self.dots, self.bold = names, dots, bold
+        self.names, self.dots, self.bold, self.cropped = names, dots, bold, cropped
 
     def found(self, scene: Scene) -> dict[str, Any]:
         """With no names given, every (x, y) pair in the scene."""
@@ -171,6 +177,11 @@ class Lines(Chart):
             else:
                 marker = "o" if 2 < np.size(x) <= 20 else ""
                 ax.plot(x, y, **styles[name], marker=marker, ms=4, label=name, zorder=3)
+        if not self.cropped:
+            low, high = sorted(ax.get_ylim())
+            heights = {name: np.asarray(y, dtype=float) for name, (_, y) in found.items()}
+            strays = [name for name, y in heights.items() if np.any((y < low) | (y > high))]
+            note_strays(ax, strays, "lines")
 
 
 class Bars(Panel):

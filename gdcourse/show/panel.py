@@ -91,10 +91,10 @@ def outside(limits: tuple[float, float], values: Array) -> bool:
     return bool(out[-1] or np.any(out[1:] & ~out[:-1]))
 
 
-def note_strays(ax: Axes, names: list[str]) -> None:
+def note_strays(ax: Axes, names: list[str], kind: str = "runs") -> None:
     """Say which runs have gone where the picture cannot follow."""
     if names := list(dict.fromkeys(names)):
-        who = f"{names[0]} leaves" if len(names) == 1 else f"{len(names)} runs leave"
+        who = f"{names[0]} leaves" if len(names) == 1 else f"{len(names)} {kind} leave"
         paper = {"facecolor": "white", "edgecolor": "none", "alpha": 0.9, "pad": 2}
         where: dict[str, Any] = {"transform": ax.transAxes, "ha": "right", "va": "top"}
         ax.text(0.98, 0.98, f"{who} the frame", color=WARNING, bbox=paper, zorder=9, **where)

@@ -129,12 +129,18 @@ class Surface(Terrain):
 
 
 class Cloud(Panel):
-    """Rows with two features X and a target y, and each run's plane w₀ + w₁x₁ + w₂x₂."""
+    """Rows with two features X and a target y, and each run's plane w₀ + w₁x₁ + w₂x₂.
 
-    def __init__(self, X: Array, y: Array, labels: list[str], **options: Any) -> None:
+    `zlim` is the range of the upright axis, if the planes need more room than the data.
+    """
+
+    def __init__(
+        self, X: Array, y: Array, labels: list[str], zlim: Any = None, **options: Any
+    ) -> None:
         super().__init__(**options)
         self.rows, self.labels = np.column_stack([X, y]), labels
         self.box = np.column_stack([self.rows.min(axis=0), self.rows.max(axis=0)])
+        self.box[2] = zlim or self.box[2]
         self.handle = self.camera = Camera(-35, 18)
 
     def defaults(self, scene: Scene) -> dict[str, Any]:

@@ -156,7 +156,8 @@ def test_the_plane(lesson):
     assert (min(working), max(working)) == (0.8, 1.8)
     assert lesson.plane(2)["descent"].path[::2, 0] == pytest.approx(3)
     assert gd.explain(lesson.plane(2)["descent"]).cause == "bouncing"
-    assert gd.explain(lesson.plane(1.5)["descent"]).cause == "still descending"
+    for rate in (1.5, 1.8):  # the early zigzag has died away
+        assert gd.explain(lesson.plane(rate)["descent"]).cause == "still descending"
     assert lesson.plane(2.2)["descent"].stopped == "diverged"
     best = gd.losses.least_squares(*lesson.bills.data)
     path = lesson.plane(0.2)["descent"].path

@@ -152,6 +152,17 @@ def test_playing_rerunning_restarting_and_reopening(lab, folder):
         assert not dead_widget.is_visible()
 
 
+def test_a_menu_takes_the_arrow_keys_and_a_stop_cannot_be_typed_over(lab):
+    with lab.open(notebook_path("03").name) as tab:
+        tab.run_all()
+        figure = tab.figures.first
+        with tab.new_frame(figure):
+            figure.locator("select").press("ArrowDown")
+        assert figure.locator("select").input_value() == "step"
+        rate = figure.locator(".widget-readout").first
+        assert rate.text_content() == "0.3" and not rate.evaluate("e => e.isContentEditable")
+
+
 def test_dollars_and_tags_stay_text(lab, folder):
     name = "from $5 to $10 <i>each</i>"
     code = [

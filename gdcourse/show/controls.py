@@ -36,7 +36,9 @@ def log_slider(low: float, high: float, value: float, label: str = "") -> Any:
 
 def pick(values: Sequence[float], value: float, label: str = "") -> Any:
     """A slider that stops only at these values."""
-    return widgets.SelectionSlider(options=_stops([*values, value]), value=value, description=label)
+    stops = _stops([*values, value])
+    control = widgets.SelectionSlider(options=stops, value=value, description=label)
+    return control.add_class("gd-stops")
 
 
 def move(control: Any, value: Any) -> None:

@@ -12,6 +12,16 @@ function dataURL(view) {
   return `data:image/${text.startsWith("/9j/") ? "jpeg" : "webp"};base64,${text}`;
 }
 
+// Two mends to ipywidgets' own controls, which may reach the page after the picture does.
+function mendControls(figure) {
+  for (const menu of figure.querySelectorAll("select")) {
+    menu.dataset.lmSuppressShortcuts = "true"; // or JupyterLab would take the arrow keys
+  }
+  for (const number of figure.querySelectorAll(".gd-stops .widget-readout")) {
+    number.contentEditable = "false"; // it invites typing, and ignores what is typed
+  }
+}
+
 function render({ model, el }) {
   const panels = model.get("panels");
   const card = add(el, "div", { className: "gd-card" });
@@ -93,7 +103,14 @@ function render({ model, el }) {
   model.on("msg:custom", () => { waiting = false; flush(); });
   showImages();
   showWords();
-  return () => clearTimeout(restTimer);
+
+  const closed = new AbortController();
+  const onApproach = ({ target }) => {
+    const figure = el.closest(".gd-live");
+    if (figure?.contains(target)) mendControls(figure);
+  };
+  for (const name of ["pointerover", "focusin"]) document.addEventListener(name, onApproach, { signal: closed.signal });
+  return () => { clearTimeout(restTimer); closed.abort(); };
 }
 
 export default { render };

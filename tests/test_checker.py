@@ -42,6 +42,25 @@ def test_an_exercises_own_account_of_an_error_comes_before_the_common_one(homewo
     assert gd.exercise("sizes").check(lambda x: x if x > 0 else -x).message == "Mine."
 
 
+TABLE = np.ones((2, 7))
+
+
+def test_reading_the_notebooks_own_data_is_named(homework):
+    check = gd.exercise("column_means").check
+    assert "notebook's own `TABLE`" in check(lambda X: TABLE.mean(axis=0)).message
+    assert "notebook's own" not in check(lambda X: X.TABLE).message
+    assert "`w**2`" in check(lambda X: X ^ 0.5).message
+
+
+def test_a_mended_answer_is_told_to_run_the_figures_again(homework):
+    exercise = gd.exercise("column_means")
+    assert "below again" not in exercise.check(exercise.answer).message
+    exercise.or_solution(lambda X: X.max(axis=0))
+    assert "below again" in exercise.check(exercise.answer).message
+    exercise.or_solution(exercise.answer)
+    assert "below again" not in exercise.check(exercise.answer).message
+
+
 def centred_in_place(X):
     means = X.mean(axis=0)
     X[:] = 0

@@ -17,6 +17,7 @@ from .slips import (
     COMMON_ERRORS,
     SLIPS_IN_ONE_RESULT,
     Trial,
+    notebook_data,
     nothing_returned,
     wrong_factor,
     wrong_shape,
@@ -68,6 +69,14 @@ class CodeExercise(Exercise):
         self.errors = errors or {}
         self.why = why or " ".join((solution.__doc__ or "").split())
         self.parameters = list(inspect.signature(solution).parameters)
+        self.figures_are_stale = False  # do they hold a stand-in, or a wrong answer?
+
+    def check(self, answer: Any) -> Feedback:
+        feedback = super().check(answer)
+        if feedback.passed and self.figures_are_stale:
+            reminder = "Run the cells below again, so that they use this version."
+            return self._say(PASSED, f"{feedback.message} {reminder}")
+        return feedback
 
     def solution(self) -> Feedback:
         return self._say("solution", self.why, plain_source(self.answer))
@@ -75,12 +84,14 @@ class CodeExercise(Exercise):
     def or_solution(self, function: Function) -> Function:
         """Your function, right or wrong, if it gives usable results. Otherwise the course's."""
         status = self._judge(function).status
+        self.figures_are_stale = status != PASSED
         if status == PASSED:
             return self._giving_arrays(function)
         if status == NOT_ATTEMPTED:
             until = "you write yours and run this cell again"
         elif self._is_usable(function):
-            print(f"Using your {self.name}. Until it passes, expect odd results or errors below.")
+            until = "until it passes and you run this cell again"
+            print(f"Using your {self.name}. Expect odd results or errors below, {until}.")
             return self._giving_arrays(function)
         else:
             until = "yours gives a result of the right shape. Its check says what is wrong"
@@ -165,6 +176,8 @@ class CodeExercise(Exercise):
         # Many faults raise the same error, so a diagnosis needs a wrong result to rest on.
         if wrong and (message := self._recognise(self.mistakes, [t.got for t in trials])):
             return message, wrong[0]
+        if failed and (message := notebook_data(answer)):
+            return message, failed[0]
         for trial in failed:
             if self._right_with_floats(answer, trial):
                 return (

@@ -1,13 +1,17 @@
-"""Mistakes that can happen in any exercise, each recognised from its results alone."""
+"""Mistakes that can happen in any exercise."""
 
+import dis
+import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from ..objective import Objective
 from .behaviour import Case, Outcome, as_numbers, same
 
+POWERS = "Python writes a power as `w**2`. The sign `^` means something else."
 COMMON_ERRORS = {  # words in an exception, and what they mean
     "truth value of an array": "A whole array was used where one number is needed, as it is by "
     "`if`, `while`, `max` and `min`. Reduce it to one number, or work entry by entry with "
@@ -16,6 +20,8 @@ COMMON_ERRORS = {  # words in an exception, and what they mean
     "touch must be equal. Print each `.shape`, and look for a missing `.T` or column.",
     "'numpy.float64' has no len()": "Here the input is a single number, which has no `len`. To "
     "start from zero whatever the shape, use `0` or `np.zeros_like(w)`.",
+    "for ^": POWERS,
+    "bitwise_xor": POWERS,
     "column_stack() takes 1": "`np.column_stack` takes one list: `np.column_stack([a, b])`.",
 }
 
@@ -27,6 +33,20 @@ class Trial:
     case: Case
     got: Outcome
     wanted: Any
+
+
+def notebook_data(function: Any) -> str | None:
+    """A function that reads the notebook's `X`, where it was handed an `X_batch`."""
+    if not inspect.isfunction(function):
+        return None
+    for step in dis.get_instructions(function):
+        value = function.__globals__.get(step.argval) if step.opname == "LOAD_GLOBAL" else None
+        if isinstance(value, np.ndarray | Objective):
+            return (
+                f"Your function uses the notebook's own `{step.argval}`, but the checker tries it "
+                "on other data. Work only from what the function is given."
+            )
+    return None
 
 
 def nothing_returned(trial: Trial) -> str | None:
@@ -63,7 +83,8 @@ def wrong_shape(trial: Trial) -> str | None:
     message = f"Your result {has}, where {should} is needed."
     if got.ndim > wanted.ndim and got.size > wanted.size:
         trap = ", or did a row meet a column? Shapes (n,) and (n, 1) give (n, n)."
-        return f"{message} Is a mean or a sum missing{trap if got.ndim == 2 else '?'}"
+        is_table = got.ndim == 2 and isinstance(trial.got.value, np.ndarray)
+        return f"{message} Is a mean or a sum missing{trap if is_table else '?'}"
     return f"{message} Print the `.shape` of each piece to see where it goes astray."
 
 

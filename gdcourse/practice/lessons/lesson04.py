@@ -128,6 +128,9 @@ RIPPLES = labelled("many minima", gd.landscapes.many_minima)
         "That is the lowest loss. Return the point at which it was found.": {
             "best.end": "best.losses[-1]"
         },
+        "That is the whole path of the best run. Return only its last point.": {
+            "best.end": "best.path"
+        },
         "That is the best start. Return where it ended.": {"best.end": "best.path[0]"},
         "The runs use `gd.descend`'s defaults. Pass on the rate and the number of steps.": [
             {", max_steps=max_steps": ""},

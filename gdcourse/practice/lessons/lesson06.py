@@ -62,7 +62,9 @@ ROW_MEETS_COLUMN = (
     errors={
         "core dimension": "The sizes that touch in a product must be equal. `X @ w` needs the "
         "table on the left, with a column for each entry of `w`, the single column of ones "
-        "included. Print each `.shape`."
+        "included. Print each `.shape`.",
+        "concatenation axis": "The ones must be a whole column, with an entry for each row: "
+        "`np.ones(len(features))`.",
     },
 )
 def linear_predictions(w: Array, features: Array) -> Array:

@@ -236,4 +236,9 @@ lesson.rule(
             "            v = 0": "            v = g = 0"
         },
     },
+    errors=dict.fromkeys(
+        ["truth value of an array", "not have enough dimensions"],
+        "The test needs one number. A dot product does not give one while `v` is a plain 0, but "
+        "`np.sum(g * v)` does.",
+    ),
 )

@@ -8,12 +8,14 @@ from ..lesson import Lesson
 lesson = Lesson("17")
 
 SIGNS = {
-    "high rate": "Too high a rate makes the training loss grow faster and faster, without limit.",
+    "high rate": "Too high a rate multiplies the loss at every step, without limit. On this "
+    "logarithmic axis, that is a straight climb out of the frame.",
     "low rate": "Too low a rate gives a smooth, slow fall that is still going on at the end.",
     "noise": "Noisy batches make the loss jump up and down from one step to the next.",
     "overfitting": "In overfitting the two curves part: the training loss goes on falling.",
     "scaling": "Bad scaling gives a quick first fall, and then a long level stretch, too high up.",
-    "gradient": "A wrong gradient leads steadily to the wrong place, even if that is uphill.",
+    "gradient": "A wrong gradient leads smoothly to the wrong place. The loss may fall and then "
+    "rise, but it levels off in the end.",
 }
 # For each patient: the illness, where to look, and why.
 PATIENTS = {

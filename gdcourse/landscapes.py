@@ -110,7 +110,8 @@ two_dips = Landscape(
 # A wide bowl with ripples: nine minima in the window, the lowest in the middle.
 _RIPPLE = 2.9525867648255195  # where the slope along one axis is next zero at a minimum
 many_minima = Landscape(
-    loss=lambda w: (w[0] ** 2 + w[1] ** 2) / 8 + 2 - np.cos(2 * w[0]) - np.cos(2 * w[1]),
+    # 2 sin²(w) is 1 − cos(2w), without the rounding near zero that would baffle a line search.
+    loss=lambda w: (w[0] ** 2 + w[1] ** 2) / 8 + 2 * (np.sin(w[0]) ** 2 + np.sin(w[1]) ** 2),
     gradient=lambda w: np.asarray(w) / 4 + 2 * np.sin(2 * np.asarray(w)),
     window=[(-4.5, 4.5), (-4.5, 4.5)],
     minima=sorted(

@@ -349,3 +349,11 @@ def test_a_lucky_stretch_at_the_noise_floor_is_not_progress(rate):
 def test_a_rate_at_the_limit_is_no_bounce_unless_the_run_bounces():
     along_the_floor = gd.descend(land.valley, (-4, 0), learning_rate=0.04, max_steps=50)
     assert explain(along_the_floor).cause == "still descending"
+
+
+def test_ground_beside_a_hilltop_is_no_plateau():
+    for start in (0.12, 0.127, 0.13):
+        assert (
+            explain(gd.descend(land.two_dips, start, learning_rate=0.01, max_steps=40)).cause
+            == "maximum"
+        )

@@ -94,3 +94,9 @@ def test_no_noise_changes_nothing():
     f = landscapes.bowl
     quiet = gd.descend(landscapes.with_noise(f, 0), f.start, batch_size=1)
     assert_allclose(quiet.path, gd.descend(f, f.start).path)
+
+
+def test_a_line_search_stays_cheap_at_the_bottom_of_the_ripples():
+    ripples = gd.landscapes.many_minima
+    run = gd.descend(ripples, (0.3, 0.2), gd.line_search, learning_rate=2, max_steps=200)
+    assert run.evaluations < 10 * run.steps

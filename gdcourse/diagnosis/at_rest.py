@@ -74,6 +74,14 @@ def plateau(e: Evidence) -> Explanation | None:
         steeper = (drops > 10 * slope * distances) & (drops > 100 * e.rounding)
         if not steeper.any() or length(e.end - e.tail[0]) > 0.1 * distances[-1]:
             return None
+        if e.bends[0][0] < 0 and length(e.gradient(e.end + e.to_level)) < slope / 10:
+            cause = "maximum" if e.bends[0][-1] < 0 else "saddle"  # level ground is just behind
+            return Explanation(
+                cause,
+                f"Beside a {cause}, and only slowly sliding off",
+                f"The run ended at a loss of {loss_text(e)}, so near a {cause} that the slope is "
+                f"only {slope:.2g}. Give it more steps, or start further away.",
+            )
         why = f"The slope here is only {slope:.2g}, though the ground falls away further on."
     return Explanation(
         "plateau",
@@ -95,7 +103,7 @@ def stopped_early(e: Evidence) -> Explanation | None:
         advice += ", and try a smaller rate" if bounced else ", and try a larger rate"
     return Explanation(
         "stopped early",
-        f"Stopped early: the test on the {e.run.stop_on} was fooled",
+        f"Stopped early, about {e.left:.2g} short of the bottom",
         f"The run stopped after {count(e.run.steps)} because the {measure} fell below "
         f"{e.run.precision:.3g}, yet {distance_text(e)}. A small "
         f"{measure} does not prove that a minimum is near. {advice}.",

@@ -22,8 +22,8 @@ def hovering(e: Evidence) -> Explanation | None:
     if e.noisy:
         return Explanation(
             "noise floor",
-            f"At the noise floor: jittering by about {e.spread:.2g}",
-            f"{story(e)}, and the run now jitters by about {e.spread:.2g} with no clear progress. "
+            "At the noise floor: it jitters, and gets no nearer",
+            f"{story(e)}, and over the last quarter of the run it jitters with no clear progress. "
             f"Each batch of {e.run.batch_size} pulls a different way, and at this rate that noise "
             "outweighs the slope. Try a smaller or decaying rate, or bigger batches.",
         )

@@ -77,10 +77,10 @@ def test_the_bowl_is_the_one_in_the_text(lesson):
 def test_the_goal_on_the_tilted_bowl(lesson):
     assert gd.check_gradient(lesson.tilted, [0.3, -1])
     assert np.allclose(lesson.my_gradient([8 / 7, -2 / 7]), 0)
-    gaps = {n: lesson.your_descent(n / 100).losses + 1 / 7 for n in range(1, 61)}
+    gaps = {n: lesson.your_descent(n / 100)["descent"].losses + 1 / 7 for n in range(1, 61)}
     assert [n for n, gap in gaps.items() if gap[-1] < 1e-6] == list(range(22, 39))
     assert min(n for n, gap in gaps.items() if gap[-1] > 1e-6 + gap[-2]) == 46
-    assert gd.explain(lesson.your_descent(0.46)).cause == "diverged"
+    assert gd.explain(lesson.your_descent(0.46)["descent"]).cause == "diverged"
     assert np.round(gd.curvatures(lesson.tilted, [0, 0]), 1).tolist() == [1.6, 4.4]
 
 

@@ -150,7 +150,7 @@ def test_the_cancer_data_is_separable_and_the_weights_run_away(lesson):
 
 
 def test_the_goal_for_the_classifier(lesson):
-    runs = {s: lesson.reined_in(s)["with L2"] for s in stops_of(lesson.reined_in, "strength")}
+    runs = {s: lesson.reined_in(s)["your λ"] for s in stops_of(lesson.reined_in, "strength")}
     working = [s for s, run in runs.items() if lesson.unseen.loss(run.end) < 0.125]
     assert (min(working), max(working)) == (0.002, 0.008)
     for strength in working:

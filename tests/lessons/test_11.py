@@ -147,7 +147,7 @@ def test_bottous_schedule_ends_a_hundred_times_closer(lesson):
 
 def test_exact_search_turns_at_right_angles(lesson):
     def run_from(height):
-        return lesson.zigzag(np.array([-4, height]))["exact line search"]
+        return lesson.zigzag(np.array([-4, height]))["exact search"]
 
     steps = np.diff(run_from(0.2).path, axis=0)
     assert np.allclose(np.sum(steps[1:] * steps[:-1], axis=1), 0)

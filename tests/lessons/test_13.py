@@ -111,6 +111,7 @@ def test_rmsprop_hovers_at_the_limit_until_the_rate_decays(lesson):
     assert abs(np.diff(run().path[-2:], axis=0)) == pytest.approx(0.1, rel=0.1)
     assert gd.exercise("hover_height").check(4 * run().losses[-20:].mean())  # twice the rate
     assert 0.01 < run(0.05).losses[-20:].mean() < 0.02
+    assert gd.explain(run(0.02)).cause == "still descending"
     assert run(beta=0.99).losses[-1] < 1e-10
     assert run(decay=True).losses[-20:].max() < 1e-4
 

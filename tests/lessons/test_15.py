@@ -68,7 +68,14 @@ WRONG = {
 
 def test_no_line_fences_the_island(lesson):
     assert np.linalg.norm(lesson.logistic.gradient(lesson.straight.end)) < 1e-6
-    assert gd.losses.accuracy(lesson.straight.end, *lesson.logistic.data) < 0.6
+    X, y = lesson.logistic.data
+    assert gd.losses.accuracy(lesson.straight.end, X, y) < np.mean(y == 0)
+    assert gd.losses.sigmoid(X @ lesson.straight.end) == pytest.approx(0.5, abs=0.2)
+
+
+def test_train_picks_up_a_rule_that_was_rewritten(lesson, monkeypatch):
+    monkeypatch.setitem(lesson.learn_digits.function.__globals__, "your_rule", gd.lion)
+    assert lesson.learn_digits("your rule", 0.01, 2)["your rule"].rule is gd.lion
 
 
 def test_three_units_are_the_fewest_and_spare_ones_help(lesson):

@@ -44,8 +44,10 @@ def overshooting(e: Evidence) -> Explanation | None:
     across = np.diff(e.path @ directions[-1])
     crossings = np.mean(across[1:] * across[:-1] < 0) if e.every_step and len(across) > 1 else 0
     overshoots = crossings > 0.5 or (e.basic_rate and e.basic_rate * high > 1.5)
-    if abs(across[-1]) < 0.01 * length(e.moves[-1]):
-        overshoots = False  # the zigzag has died away
+    if abs(across[-len(e.moves)]) < 0.01 * length(e.moves[0]):
+        overshoots = False  # the zigzag had died away by half-time
+    elif abs(across[-1]) < 0.01 * length(e.moves[-1]) and e.left < 2 * CLOSE * e.journey:
+        overshoots = False  # it has died away since, and the run is all but there
     along = np.delete(directions @ e.to_level, -1)
     narrow = high > 5 * abs(low) and length(along) > CLOSE * e.journey
     if overshoots and narrow and e.last < e.first:

@@ -152,7 +152,7 @@ def test_playing_rerunning_restarting_and_reopening(lab, folder):
         assert not dead_widget.is_visible()
 
 
-def test_a_menu_takes_the_arrow_keys_and_a_stop_cannot_be_typed_over(lab):
+def test_a_menu_takes_the_arrow_keys_and_a_rate_can_be_typed(lab):
     with lab.open(notebook_path("03").name) as tab:
         tab.run_all()
         figure = tab.figures.first
@@ -160,7 +160,25 @@ def test_a_menu_takes_the_arrow_keys_and_a_stop_cannot_be_typed_over(lab):
             figure.locator("select").press("ArrowDown")
         assert figure.locator("select").input_value() == "step"
         rate = figure.locator(".widget-readout").first
-        assert rate.text_content() == "0.3" and not rate.evaluate("e => e.isContentEditable")
+        handle = figure.locator(HANDLE).first
+        assert handle.get_attribute("aria-label") == "learning rate"
+
+        def typed(text):
+            rate.click()
+            tab.page.keyboard.press("Control+A")
+            tab.page.keyboard.type(text + "\n")
+            tab.wait_until_idle()
+            tab.page.wait_for_timeout(500)
+            return rate.text_content()
+
+        with tab.new_frame(figure):
+            assert typed("0.0038") == "0.0038"  # which is not a stop
+        texts = ["0.0037", "0.0037", "fast", "50"]
+        assert [typed(text) for text in texts] == ["0.0037", "0.0037", "0.0037", "1"]
+        for key, shown in [("Home", "1e-5"), ("End", "1")]:
+            with tab.new_frame(figure):
+                handle.press(key)
+            assert rate.text_content() == shown
 
 
 def test_dollars_and_tags_stay_text(lab, folder):

@@ -139,6 +139,30 @@ def test_a_click_lands_where_it_was_aimed_and_keys_move_it_too():
     assert figure.scene.trails[0].run.path[0] == pytest.approx([-2.8, 2])
 
 
+def test_arrow_keys_land_on_round_numbers_inside_the_panel():
+    figure = figure_of(gd.Curve(xlim=(-1.3, 5.3)), f=parabola(), start=gd.point(1.83))
+    send(figure, *[{"kind": "key", "panel": 0, "key": "ArrowRight"}] * 2)
+    assert figure.settings["start"] == 2
+    send(figure, *[{"kind": "key", "panel": 0, "key": "ArrowLeft"}] * 50)
+    assert figure.settings["start"] == -1.3
+
+
+def test_a_typed_number_is_taken_by_a_log_slider_and_rounded_by_a_pick():
+    sliders = {"a": gd.log_slider(0.01, 1, 0.1), "b": gd.pick([2, 4, 8], 2)}
+    figure = gd.explore(gd.Lines(), **sliders)(lambda a, b: {"product": a * b})
+    send(figure, *({"kind": "typed", "slider": i, "number": n} for i, n in enumerate([0.038, 7])))
+    assert figure.scene["product"] == 0.038 * 8
+    send(figure, *({"kind": "typed", "slider": i, "number": n} for i, n in enumerate([-1, 1e300])))
+    assert figure.settings == {"a": 0.01, "b": 8}
+
+
+def test_a_curve_that_starts_above_its_frame_says_so():
+    figure = figure_of(gd.LossCurve(ylim=(1e-3, 5)))
+    assert words_in(figure) == []
+    figure.set(step=0)
+    assert words_in(figure) == ["basic starts outside the frame"]
+
+
 def test_points_are_added_dragged_and_removed():
     fit = gd.Fit(lambda s: s["xy"][:, 0], lambda s: s["xy"][:, 1], xlim=(0, 1), ylim=(0, 1))
     figure = gd.explore(fit, xy=gd.points([]))(lambda xy: {"count": len(xy)})

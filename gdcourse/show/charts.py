@@ -92,9 +92,9 @@ class Track(Chart):
                 y = self.heights(scene, trail, name)[: trail.now + 1]
                 draw_path(ax, self._styled(scene, trail, i, name), x, y, dots=False)
                 known = y[~np.isnan(y)]
-                if len(known) > 1 and outside((low, high), known):
+                if len(known) and outside((low, high), known):
                     strays.append(trail.name)
-        note_strays(ax, strays)
+        note_strays(ax, strays, at_start=scene.time == 0)
 
     def _styled(self, scene: Scene, trail: Trail, i: int, name: str) -> Trail:
         """Several measures differ by colour on one run, and by dashes on several."""
@@ -130,6 +130,8 @@ class LossCurve(Track):
             gap = trail.run.losses - (scene.get(self.above) or 0)
             log = self.option(scene, "yscale") == "log"
             floor = 1e-300 if self.above is None else LOG_FLOOR / 1e3  # hides rounding noise
+            if ylim := self.option(scene, "ylim"):
+                floor = max(floor, ylim[0] / 10)  # so that a drop to zero takes a step to leave
             trail.cache[self, "heights"] = np.maximum(gap, floor) if log else gap
         return trail.cache[self, "heights"]
 

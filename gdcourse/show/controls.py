@@ -1,5 +1,6 @@
 """Sliders, menus and switches. Any other ipywidget with a value will serve as a control too."""
 
+import bisect
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -31,27 +32,40 @@ def log_slider(low: float, high: float, value: float, label: str = "") -> Any:
         digits += [11, 13, 14, 16, 18, 22, 28, 35, 45, 55, 70, 90]
     powers = range(math.floor(math.log10(low)) - 1, math.ceil(math.log10(high)))
     stops = [float(f"{digit}e{power}") for power in powers for digit in digits]
-    return pick([low, high, *(stop for stop in stops if low < stop < high)], value, label)
+    inside = [stop for stop in stops if low < stop < high]
+    return Stops([low, high, *inside], value, label, takes_any=True)
 
 
 def pick(values: Sequence[float], value: float, label: str = "") -> Any:
     """A slider that stops only at these values."""
-    stops = _stops([*values, value])
-    control = widgets.SelectionSlider(options=stops, value=value, description=label)
-    return control.add_class("gd-stops")
+    return Stops(values, value, label, takes_any=False)
 
 
-def move(control: Any, value: Any) -> None:
-    """Set a control from code. A slider with stops gains one if it needs to."""
-    if isinstance(control, widgets.SelectionSlider):
-        stops = [stop for _, stop in control.options]
+class Stops(widgets.SelectionSlider):
+    """A slider with a list of stops. Its number can be typed over, like any other slider's."""
+
+    def __init__(self, stops: Sequence[float], value: float, label: str, takes_any: bool) -> None:
+        self.stops, self.takes_any = sorted({*stops, value}), takes_any
+        super().__init__(options=_labelled(self.stops), value=value, description=label)
+        self.add_class("gd-stops")
+
+    def take(self, typed: float) -> None:
+        """Go to a typed number, or as near to it as this slider may."""
+        typed = min(max(typed, self.stops[0]), self.stops[-1])
+        self.move(typed if self.takes_any else min(self.stops, key=lambda s: abs(s - typed)))
+
+    def move(self, value: float) -> None:
+        """A new value borrows a stop, since the browser would not notice one that was added."""
+        stops = list(self.stops)
         if value not in stops:
-            control.options = _stops([*stops, value])
-    control.value = value
+            inner = len(stops) > 2 and value < stops[-1]  # keep the top end, where we can
+            stops[min(bisect.bisect(stops, value), len(stops) - 1 - inner)] = value
+        with self.hold_sync():
+            self.options, self.value = _labelled(stops), value
 
 
-def _stops(values: Sequence[float]) -> list[tuple[str, float]]:
-    return [(f"{value:g}".replace("e-0", "e-"), value) for value in sorted(set(values))]
+def _labelled(stops: Sequence[float]) -> list[tuple[str, float]]:
+    return [(f"{stop:g}".replace("e-0", "e-"), stop) for stop in stops]
 
 
 def choice(options: Iterable[Any], label: str = "") -> Any:

@@ -11,7 +11,7 @@ from IPython.core.getipython import get_ipython
 from IPython.display import display
 
 from ..guard import TookTooLong, describe_error, within
-from .controls import Player, move
+from .controls import Player, Stops
 from .panel import Panel
 from .picture import Picture, encoded, quick_frames
 from .pointer import Handle
@@ -131,7 +131,10 @@ class LiveFigure:
             )
         with self._pause():
             for name, value in values.items():
-                move(self.controls[name], value)
+                if isinstance(control := self.controls[name], Stops):
+                    control.move(value)
+                else:
+                    control.value = value
         if values:
             self.update()
         if time is not None and self.player:
@@ -192,8 +195,11 @@ class LiveFigure:
     def _on_events(self, events: list[dict[str, Any]]) -> None:
         """Pointer and key events from the browser, which sends no more until we answer."""
         try:
-            moved = [self._move_handle(event) for event in events if event["kind"] != "rest"]
-            if any(handle in self.controls.values() for handle in moved):
+            moved = [self._move_handle(event) for event in events if "panel" in event]
+            typed = [event for event in events if event["kind"] == "typed"]
+            for event in typed:
+                self._take_number(event["slider"], event["number"])
+            if typed or any(handle in self.controls.values() for handle in moved):
                 self._on_change()
             elif moved:
                 self.update(compute=False)
@@ -205,6 +211,11 @@ class LiveFigure:
             self.screen.error = describe_error(error)
         finally:
             self.screen.send({})
+
+    def _take_number(self, index: int, number: float) -> None:
+        slider = [c for c in self.controls.values() if isinstance(c, Stops)][index]
+        with self._pause():
+            slider.take(number)
 
     def _move_handle(self, event: dict[str, Any]) -> Handle:
         canvas = self.picture.canvases[event["panel"]]

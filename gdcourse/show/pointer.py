@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
 from ..inputs import Array, floats
 from .style import INK
@@ -33,9 +34,15 @@ class Handle:
 
 
 def nudged(ax: Axes, at: Any, key: str) -> Array:
-    """Where an arrow key moves a point to: a fiftieth of the panel, staying inside it."""
-    pixel = ax.transData.transform(at) + np.multiply(ARROWS.get(key, (0, 0)), ax.bbox.size) / 50
-    return ax.transData.inverted().transform(np.clip(pixel, ax.bbox.min, ax.bbox.max))
+    """Where an arrow key moves a point to: the next round number, staying inside the panel."""
+    corners = ax.transScale.transform(ax.viewLim.get_points())
+    place = ax.transScale.transform(at)
+    for i, way in enumerate(ARROWS.get(key, (0, 0))):
+        if way:
+            span = corners[1, i] - corners[0, i]
+            step = np.diff(MaxNLocator(80, steps=[1, 2, 5]).tick_values(0, abs(span)))[0]
+            place[i] = (round(place[i] / step) + way * np.sign(span)) * step
+    return ax.transScale.inverted().transform(np.clip(place, *np.sort(corners, axis=0)))
 
 
 class OnePoint(Handle):

@@ -12,14 +12,32 @@ function dataURL(view) {
   return `data:image/${text.startsWith("/9j/") ? "jpeg" : "webp"};base64,${text}`;
 }
 
-// Two mends to ipywidgets' own controls, which may reach the page after the picture does.
-function mendControls(figure) {
+// Mends to ipywidgets' own controls, which may reach the page after the picture does.
+function mendControls(figure, send) {
   for (const menu of figure.querySelectorAll("select")) {
     menu.dataset.lmSuppressShortcuts = "true"; // or JupyterLab would take the arrow keys
   }
-  for (const number of figure.querySelectorAll(".gd-stops .widget-readout")) {
-    number.contentEditable = "false"; // it invites typing, and ignores what is typed
+  for (const slider of figure.querySelectorAll(".widget-slider")) {
+    slider.querySelector(".noUi-handle")?.setAttribute("aria-label", slider.querySelector(".widget-label").textContent);
   }
+  // The number beside a slider with stops invites typing, but ipywidgets does not listen to it.
+  figure.querySelectorAll(".gd-stops .widget-readout").forEach((box, slider) => {
+    box.ariaLive = "polite"; // the handle itself announces only the position of its stop
+    box.onbeforeinput = () => { box.dataset.before ??= box.textContent; };
+    box.onkeydown = (event) => {
+      if (event.key !== "Enter") return;
+      event.preventDefault();
+      event.stopPropagation();
+      box.onblur();
+    };
+    box.onblur = () => {
+      if (!("before" in box.dataset)) return;
+      const number = Number(box.textContent.trim() || NaN);
+      box.textContent = box.dataset.before; // Python's answer replaces it
+      delete box.dataset.before;
+      if (Number.isFinite(number)) send({ kind: "typed", slider, number });
+    };
+  });
 }
 
 function render({ model, el }) {
@@ -107,7 +125,7 @@ function render({ model, el }) {
   const closed = new AbortController();
   const onApproach = ({ target }) => {
     const figure = el.closest(".gd-live");
-    if (figure?.contains(target)) mendControls(figure);
+    if (figure?.contains(target)) mendControls(figure, send);
   };
   for (const name of ["pointerover", "focusin"]) document.addEventListener(name, onApproach, { signal: closed.signal });
   return () => { clearTimeout(restTimer); closed.abort(); };

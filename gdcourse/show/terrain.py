@@ -94,15 +94,15 @@ class Curve(Terrain):
 class Contours(Terrain):
     """The loss of two parameters, as a map.
 
-    `arrow=True` shows the downhill direction, and `ring` names a returned point to circle.
+    `arrow=True` shows the downhill direction, and `box` names a returned point to frame.
 
     For a run made with `trace=True`, it also draws what the rule's next step keeps hidden: the
     push of its velocity `v`, its look-ahead point and its trial points.
     """
 
-    def __init__(self, f: Any = None, arrow: bool = False, ring: str = "", **options: Any) -> None:
+    def __init__(self, f: Any = None, arrow: bool = False, box: str = "", **options: Any) -> None:
         super().__init__(f, **options)
-        self.arrow, self.ring = arrow, ring
+        self.arrow, self.box = arrow, box
 
     def defaults(self, scene: Scene) -> dict[str, Any]:
         self.check_size(scene, 2)
@@ -126,8 +126,8 @@ class Contours(Terrain):
     def draw(self, ax: Axes, scene: Scene) -> None:
         if (f := scene.objective(self.f)) and len(minima := self.minima_in(scene, 2)):
             mark_minima(ax, minima[:, 0], minima[:, 1], f.losses(minima))
-        if self.ring:
-            ax.plot(*scene[self.ring], "o", label=self.ring, **RING)[0].set_markersize(19)
+        if self.box:
+            ax.plot(*scene[self.box], "s", label=self.box, **RING)[0].set_markersize(18)
         strays = []
         for trail in scene.trails:
             x, y = trail.path.T

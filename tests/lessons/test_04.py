@@ -47,13 +47,17 @@ def test_two_starts_two_answers(lesson):
 
 
 def test_start_and_rate_both_decide(lesson):
-    runs = {n: lesson.which_dip(n / 100, 1.8) for n in range(1, 26)}
+    runs = {n: lesson.which_dip(n / 100, 1.8)["basic"] for n in range(1, 26)}
     assert [n for n, run in runs.items() if abs(run.end + 1.06) < 0.01] == list(range(11, 21))
     assert runs[21].end == pytest.approx(0.93, abs=0.01)
     assert all(runs[n].stopped == "diverged" for n in range(22, 26))
     assert "limit" not in gd.explain(runs[22]).headline
-    assert lesson.which_dip(0.05, 0.12).end < 0 < lesson.which_dip(0.05, 0.135).end - 0.5
-    assert lesson.which_dip(0.02, 0).end < 0
+    assert (
+        lesson.which_dip(0.05, 0.12)["basic"].end
+        < 0
+        < lesson.which_dip(0.05, 0.135)["basic"].end - 0.5
+    )
+    assert lesson.which_dip(0.02, 0)["basic"].end < 0
 
 
 def test_the_pause_on_the_saddle(lesson):

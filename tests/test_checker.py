@@ -48,8 +48,22 @@ TABLE = np.ones((2, 7))
 def test_reading_the_notebooks_own_data_is_named(homework):
     check = gd.exercise("column_means").check
     assert "notebook's own `TABLE`" in check(lambda X: TABLE.mean(axis=0)).message
+    assert "notebook's own `TABLE`" in check(lambda X: (lambda: TABLE[0])()).message
     assert "notebook's own" not in check(lambda X: X.TABLE).message
     assert "`w**2`" in check(lambda X: X ^ 0.5).message
+
+
+def test_one_misshapen_part_and_a_whole_run_are_named_and_kept_out_of_figures():
+    backward = gd.exercise("backward_pass")
+
+    def last_as_a_row(X, H, W2, dZ):
+        *others, db2 = backward.answer(X, H, W2, dZ)
+        return *others, db2[None]
+
+    assert "Part 4 of your 4 has shape (1, " in backward.check(last_as_a_row).message
+    assert backward.or_solution(last_as_a_row) is backward.answer
+    a_run = gd.exercise("best_of").check(lambda f, starts, *_: gd.descend(f, starts[0]))
+    assert "whole run" in a_run.message
 
 
 def test_a_mended_answer_is_told_to_run_the_figures_again(homework):

@@ -16,11 +16,10 @@ from .feedback import NOT_ATTEMPTED, NOT_YET, PASSED, Feedback
 from .slips import (
     COMMON_ERRORS,
     SLIPS_IN_ONE_RESULT,
+    UNUSABLE,
     Trial,
     notebook_data,
-    nothing_returned,
     wrong_factor,
-    wrong_shape,
 )
 from .source import Edits, edited, plain_source
 
@@ -107,7 +106,7 @@ class CodeExercise(Exercise):
 
     def _is_usable(self, function: Function) -> bool:
         trials = map(Trial, self.cases, self.outcomes(function), (o.value for o in self.wanted))
-        return not any(nothing_returned(trial) or wrong_shape(trial) for trial in trials)
+        return not any(slip(trial) for trial in trials for slip in UNUSABLE)
 
     def outcomes(self, function: Function) -> Iterator[Outcome]:
         call = functools.partial(self.observe, function)

@@ -2,20 +2,22 @@
 
 import dis
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from types import CodeType
 from typing import Any
 
 import numpy as np
 
 from ..objective import Objective
+from ..run import Run
 from .behaviour import Case, Outcome, as_numbers, same
 
 POWERS = "Python writes a power as `w**2`. The sign `^` means something else."
 COMMON_ERRORS = {  # words in an exception, and what they mean
     "truth value of an array": "A whole array was used where one number is needed, as it is by "
     "`if`, `while`, `max` and `min`. Reduce it to one number, or work entry by entry with "
-    "`np.where`.",
+    "`np.maximum`, `np.minimum` or `np.where`.",
     "mismatch in its core dimension": "The shapes in a product do not fit: the two sizes that "
     "touch must be equal. Print each `.shape`, and look for a missing `.T` or column.",
     "'numpy.float64' has no len()": "Here the input is a single number, which has no `len`. To "
@@ -39,14 +41,21 @@ def notebook_data(function: Any) -> str | None:
     """A function that reads the notebook's `X`, where it was handed an `X_batch`."""
     if not inspect.isfunction(function):
         return None
-    for step in dis.get_instructions(function):
-        value = function.__globals__.get(step.argval) if step.opname == "LOAD_GLOBAL" else None
-        if isinstance(value, np.ndarray | Objective):
+    for name in _outside_names(function.__code__):
+        if isinstance(function.__globals__.get(name), np.ndarray | Objective):
             return (
-                f"Your function uses the notebook's own `{step.argval}`, but the checker tries it "
+                f"Your function uses the notebook's own `{name}`, but the checker tries it "
                 "on other data. Work only from what the function is given."
             )
     return None
+
+
+def _outside_names(code: CodeType) -> Iterator[str]:
+    for step in dis.get_instructions(code):
+        if step.opname == "LOAD_GLOBAL":
+            yield step.argval
+        elif isinstance(step.argval, CodeType):  # a lambda, or a comprehension
+            yield from _outside_names(step.argval)
 
 
 def nothing_returned(trial: Trial) -> str | None:
@@ -72,6 +81,12 @@ def one_array_many_times(trial: Trial) -> str | None:
     )
 
 
+def whole_run(trial: Trial) -> str | None:
+    if isinstance(trial.got.value, Run) and not isinstance(trial.wanted, Run):
+        return "That is a whole run. Its last point is `run.end`, and all its points `run.path`."
+    return None
+
+
 def wrong_shape(trial: Trial) -> str | None:
     got, wanted = as_numbers(trial.got.value), as_numbers(trial.wanted)
     if got is None or wanted is None or got.shape == wanted.shape:
@@ -86,6 +101,21 @@ def wrong_shape(trial: Trial) -> str | None:
         is_table = got.ndim == 2 and isinstance(trial.got.value, np.ndarray)
         return f"{message} Is a mean or a sum missing{trap if is_table else '?'}"
     return f"{message} Print the `.shape` of each piece to see where it goes astray."
+
+
+def wrong_shape_in_a_part(trial: Trial) -> str | None:
+    """For a result that is several arrays, such as a network's four slopes."""
+    got, wanted = trial.got.value, trial.wanted
+    if not (isinstance(got, list | tuple) and isinstance(wanted, list | tuple)):
+        return None
+    for i, pair in enumerate(zip(got, wanted) if len(got) == len(wanted) else []):
+        mine, right = map(as_numbers, pair)
+        if mine is not None and right is not None and mine.shape != right.shape:
+            return (
+                f"Part {i + 1} of your {len(got)} has shape {mine.shape}, where {right.shape} is "
+                "needed. Check each `axis`, `keepdims` and `.T`."
+            )
+    return None
 
 
 def not_finite(trial: Trial) -> str | None:
@@ -142,6 +172,9 @@ def wrong_factor(trials: Sequence[Trial], tolerance: float) -> str | None:
 SLIPS_IN_ONE_RESULT: list[Callable[[Trial], str | None]] = [
     nothing_returned,
     one_array_many_times,
+    whole_run,
     wrong_shape,
+    wrong_shape_in_a_part,
     not_finite,
 ]
+UNUSABLE = [nothing_returned, whole_run, wrong_shape, wrong_shape_in_a_part]  # in a figure

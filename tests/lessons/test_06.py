@@ -112,7 +112,7 @@ WRONG = {
     "typical_miss": [
         (lambda w, X, y: rms(X @ w - y), "in the trap when it is a column"),
         (lambda w, X, y: rms(X @ w.reshape(-1, 1) - y), "in the trap when it is flat"),
-        (lambda w, X, y: np.abs(X @ w - y.flatten()).mean(), "root too soon"),
+        (lambda w, X, y: np.abs(X @ w - y.flatten()).mean(), "take the root last"),
     ],
     "normal_equations": [(lambda X, y: X.T.dot(y) / X.T.dot(X), "entry by entry")],
     "split_rows": [

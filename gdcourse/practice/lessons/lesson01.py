@@ -85,6 +85,8 @@ def sgd_step(guess: float, sample: float, learning_rate: float) -> float:
         "Only the first sample is used. Is `return` indented inside the loop?": {
             "    return guesses": "        return guesses"
         },
+        "The function returns after one sample, with one guess. Collect the guesses in a list, and "
+        "return it after the loop.": {"    return guesses": "        return guess"},
         "Only the last guess joins the list. Is `append` outside the loop?": {
             "        guesses.append": "    guesses.append"
         },

@@ -177,6 +177,9 @@ lesson.question(
         "You compare each loss with the one before. Compare it with the best so far.": {
             "        if t - best_step": "        best = loss\n        if t - best_step"
         },
+        "Your count of failures never goes back to zero. A new best starts the wait afresh.": {
+            "loss, t\n": "loss, best_step + (t > 0)\n"
+        },
         "You wait one step too long.": {">= patience": "> patience"},
         "A loss that only equals the best is not an improvement.": {"loss < best": "loss <= best"},
         "That is the step of the best loss. Return the step at which patience runs out.": {

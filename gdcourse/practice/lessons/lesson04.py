@@ -156,6 +156,7 @@ lesson.question(
     why="All of k starts fail with probability 0.86ᵏ, which first drops below 0.01 at k = 31.",
     wrong={
         30: "Very nearly: 30 starts all fail 1.08% of the time. Round up.",
+        30.5: "That is where the chance reaches 99%. Starts come in whole numbers, so round up.",
         7: "Seven starts find it once on average, but all seven fail about a third of the time.",
         8: "Chances do not add. Eight starts all fail 30% of the time.",
     },

@@ -170,7 +170,7 @@ def squared_gradient(w: Array, X: Array, y: Array) -> Array:
             {"**2)": "**2) / 2"},
             {"**2)": "**2) / 2", "y.ravel()": "y"},
         ],
-        "You take the root too soon, which only undoes each square. Take it after the mean.": {
+        "That is the mean size of the residuals. Square them, average, and take the root last.": {
             "np.sqrt(np.mean(residual**2))": "np.mean(abs(residual))"
         },
     },

@@ -111,7 +111,8 @@ lesson.question(
     ],
     mistakes={
         "There is one intercept: `w[0]`, counted once, minus the sum of slope times mean.": [
-            {"w[0] - slopes @ mean": "np.sum(w[0] - slopes * mean)"}
+            {"w[0] - slopes @ mean": "np.sum(w[0] - slopes * mean)"},
+            {"slopes @ mean": "slopes * mean"},
         ],
         "The numbers are right. Join them into one array, with `np.append`.": {
             "np.append(intercept, slopes)": "intercept, slopes"

@@ -71,7 +71,10 @@ FIT = "X.T @ residual / len(y)"
             "X @ w - y": "y - X @ w"
         },
         "Every weight gets the same pull, from a sum of them all. Each should be pulled by its "
-        "own value.": {"strength * w": "strength * np.full(len(w), np.sum(w[1:]))"},
+        "own value.": [
+            {"strength * w": "strength * np.full(len(w), np.sum(w[1:]))"},
+            {"+ pull": "+ np.sum(pull)"},
+        ],
         "You have added the penalty itself. The gradient needs its slope.": [
             {"+ pull": "+ strength / 2 * np.sum(w[1:] ** 2)"},
             {"strength * w": "strength / 2 * w**2"},

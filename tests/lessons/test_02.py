@@ -62,12 +62,14 @@ def test_the_first_loss_has_its_minimum_where_marked_and_the_steps_shorten(lesso
 
 
 def test_four_regimes(lesson):
-    assert gd.explain(lesson.regimes(0.01)).cause == "crawling"
-    assert np.all(lesson.regimes(0.49).path > 0) and lesson.regimes(0.5).path[1] == 0
-    swings = lesson.regimes(0.9).path
+    assert gd.explain(lesson.regimes(0.01)["basic"]).cause == "crawling"
+    assert (
+        np.all(lesson.regimes(0.49)["basic"].path > 0) and lesson.regimes(0.5)["basic"].path[1] == 0
+    )
+    swings = lesson.regimes(0.9)["basic"].path
     assert np.allclose(swings[1:] / swings[:-1], 1 - 0.9 * 2)
-    assert set(lesson.regimes(1).path) == {2, -2}
-    assert lesson.regimes(1.2).stopped == "diverged"
+    assert set(lesson.regimes(1)["basic"].path) == {2, -2}
+    assert lesson.regimes(1.2)["basic"].stopped == "diverged"
 
 
 def test_the_bowl_is_the_one_in_the_text(lesson):

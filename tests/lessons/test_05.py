@@ -113,7 +113,7 @@ def test_the_numbers_worked_by_hand(lesson):
     assert lesson.line_step(0, 3, *three, 0.1) == pytest.approx((0.3, 3.04))
     assert gd.exercise("line_step").answer(0, 3, *three, 0.1) == pytest.approx((0.3, 3.1))
     assert lesson.my_best_line(*three) == (1.5, 1)
-    assert lesson.by_hand(1.5, 1)["your line"].losses == [0.25]
+    assert lesson.by_hand(1.5, 1)["this line"].losses == [0.25]
 
 
 def test_the_faulty_step_finds_the_line_anyway(lesson):
@@ -143,6 +143,11 @@ def test_descent_catches_the_formula_and_an_end_point_has_the_longer_lever(lesso
         assert shown["descent"].end == pytest.approx(shown["best"], abs=0.01)
     slope = lesson.playground(np.array(lesson.first_points), 0.1)["best"][1]
     assert abs(lifted(5)["best"][1] - slope) > 5 * abs(lifted(2)["best"][1] - slope)
+
+
+def test_a_nearly_vertical_pair_counts_as_vertical(lesson):
+    found = lesson.playground(np.array([[1, 1], [1.04, 2]]), 0.1)
+    assert "vertical" in found["note"] and gd.explain(found["descent"]).cause == "converged"
 
 
 def test_the_playground_reads_out_each_step(lesson):
@@ -232,7 +237,7 @@ def test_one_slider_at_a_time_reaches_the_goal(lesson, order):
     at = {"m": 0.0, "b": 3.0}
 
     def loss(**moved):
-        return lesson.by_hand(**at | moved)["your line"].losses[0]
+        return lesson.by_hand(**at | moved)["this line"].losses[0]
 
     for name in order * 15:
         slider = lesson.by_hand.controls[name]

@@ -94,6 +94,7 @@ def test_how_hard_each_loss_pushes(lesson):
     assert (-np.log([0.99, 0.5, 0.01])).round(2).tolist() == [0.01, 0.69, 4.61]
     pushes = lesson.three_losses(-6.0)["pushes"]
     assert [round(push, 3) for push in pushes.values()] == [0.998, 0.002, 0]
+    assert lesson.three_losses(0.0)["pushes"]["mistake"] == 0
     convex = [np.all(np.diff(loss, 2) >= 0) for _, loss in lesson.curves.values()]
     assert convex == [True, False, False]
 

@@ -152,6 +152,9 @@ def test_the_race(lesson):
     assert list(costs["Rosenbrock"]) == ["momentum"]
     assert costs["plateau"]["Adam"] < costs["plateau"]["momentum"] / 2
     assert 0 < len(costs["many minima"]) < 4
+    eight = [name for name in lesson.methods if name != "your rule"]
+    runs = lesson.race(gd.landscapes.many_minima, gd.landscapes.many_minima.start, 0, eight)
+    assert sum(np.linalg.norm(runs[name].end) > 2 for name in eight) == 4
     assert "Adam" not in [next(iter(ranked)) for ranked in costs.values()]
 
 

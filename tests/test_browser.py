@@ -181,6 +181,23 @@ def test_a_menu_takes_the_arrow_keys_and_a_rate_can_be_typed(lab):
             assert rate.text_content() == shown
 
 
+def test_numbers_may_have_commas_and_a_narrow_window_keeps_the_words_legible(lab):
+    with lab.open(notebook_path("07").name, width=520) as tab:
+        tab.run_all()
+        for place, text, shown in [(1, "3,000", "3000"), (2, "0,05", "0.05")]:
+            figure = tab.figures.nth(place)
+            box = figure.locator(".widget-readout").first
+            box.click()
+            tab.page.wait_for_timeout(500)
+            with tab.new_frame(figure):
+                tab.page.keyboard.press("Control+A")
+                tab.page.keyboard.type(text + "\n")
+            assert box.text_content() == shown
+        assert figure.locator(".gd-readout").evaluate("e => e.scrollWidth <= e.clientWidth")
+        legend = figure.locator(".gd-legend").element_handle()
+        tab.page.wait_for_function("i => i.clientWidth > 0.85 * i.naturalWidth", arg=legend)
+
+
 def test_dollars_and_tags_stay_text(lab, folder):
     name = "from $5 to $10 <i>each</i>"
     code = [

@@ -10,7 +10,18 @@ from ..inputs import Array
 from ..run import Run
 from .panel import Panel, draw_path, note_strays, outside
 from .scene import Scene, Trail
-from .style import GREY, INK, METHODS, Type, method_in, number, run_styles, series_style, text_width
+from .style import (
+    GREY,
+    INK,
+    METHODS,
+    Style,
+    Type,
+    method_in,
+    number,
+    run_styles,
+    series_style,
+    text_width,
+)
 
 Measure = Callable[[Run], Any]
 LOG_FLOOR = 1e-12  # a logarithmic axis goes no lower by itself; below lies rounding error
@@ -80,7 +91,7 @@ class Track(Chart):
                     reach = (1e3 if log else 4) * np.abs(y[: 1 if log and y[0] > 1e-9 else 2]).max()
                     y = np.clip(y, -reach, reach)
                 seen += [y.min(), y.max()] if len(y) else []
-        return [0, max(1, scene.length)], np.maximum(seen, LOG_FLOOR) if log else seen
+        return [0, max(5, scene.length)], np.maximum(seen, LOG_FLOOR) if log else seen
 
     def draw(self, ax: Axes, scene: Scene) -> None:
         self.draw_levels(ax, scene)
@@ -90,7 +101,9 @@ class Track(Chart):
             for i, name in enumerate(self.measures):
                 x = trail.times[: trail.now + 1]
                 y = self.heights(scene, trail, name)[: trail.now + 1]
-                draw_path(ax, self._styled(scene, trail, i, name), x, y, dots=False)
+                # After one step there may be only dots, so the lower ones must show round the edge.
+                rim = 4 * (len(self.measures) - 1 - i) if trail.run.steps == 1 else 0
+                draw_path(ax, self._styled(scene, trail, i, name), x, y, dots=False, rim=rim)
                 known = y[~np.isnan(y)]
                 if len(known) and outside((low, high), known):
                     strays.append(trail.name)
@@ -164,11 +177,14 @@ class Lines(Chart):
         x, y = (np.concatenate([[], *(np.ravel(pair[i]) for pair in pairs)]) for i in (0, 1))
         return x, [*y, *self.level_values(scene)]
 
+    def styles(self, scene: Scene) -> dict[str, Style]:
+        """A named line keeps its style when others are left out."""
+        names = (*self.names, *self.dots) if self.names else self.found(scene)
+        return run_styles({name: "series" for name in names if name != self.bold})
+
     def draw(self, ax: Axes, scene: Scene) -> None:
         self.draw_levels(ax, scene)
-        found = self.found(scene)
-        names = (*self.names, *self.dots) if self.names else found  # one left out keeps its colour
-        styles = run_styles({name: "series" for name in names if name != self.bold})
+        found, styles = self.found(scene), self.styles(scene)
         for name, (x, y) in found.items():
             if name in self.dots:
                 marker = "o^s"[self.dots.index(name) % 3]
@@ -187,11 +203,11 @@ class Lines(Chart):
 
 
 class Bars(Panel):
-    """A bar for each entry of a dict of numbers."""
+    """A bar for each entry of a dict of numbers, in the colours of the lines that it is `like`."""
 
-    def __init__(self, source: Any, **options: Any) -> None:
+    def __init__(self, source: Any, like: Lines | None = None, **options: Any) -> None:
         super().__init__(**options)
-        self.source = source
+        self.source, self.like = source, like
 
     def defaults(self, scene: Scene) -> dict[str, Any]:
         names = [str(name) for name in scene.get(self.source)]
@@ -211,6 +227,8 @@ class Bars(Panel):
         base = ax.get_xlim()[0] if ax.get_xscale() == "log" else 0
         width = min(18, 0.5 * ax.bbox.height * 72 / ax.figure.dpi / max(1, len(bars)))
         known = {name: METHODS[word][0] for name in bars if (word := method_in(str(name)))}
+        if self.like:
+            known = {name: style["color"] for name, style in self.like.styles(scene).items()}
         for i, (name, value) in enumerate(bars.items()):
             colour = known.get(name, GREY)
             ax.plot([base, value], [i, i], color=colour, linewidth=width, solid_capstyle="butt")

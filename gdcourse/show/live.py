@@ -199,9 +199,11 @@ class LiveFigure:
             typed = [event for event in events if event["kind"] == "typed"]
             for event in typed:
                 self._take_number(event["slider"], event["number"])
+            if resized := [event for event in events if event["kind"] == "resized"]:
+                self.picture.narrow = resized[-1]["narrow"]
             if typed or any(handle in self.controls.values() for handle in moved):
                 self._on_change()
-            elif moved:
+            elif moved or resized:
                 self.update(compute=False)
             elif not self.error:
                 sharp = [encoded(i, "WEBP", quality=80, method=1) for i in self.picture.sharp(2)]

@@ -59,7 +59,7 @@ def add_line(ax: Axes, x: Any, y: Any, **style: Any) -> None:
     ax.add_artist(Line2D(x, y, **style))
 
 
-def draw_path(ax: Axes, trail: Trail, x: Array, y: Array, dots: bool = True) -> None:
+def draw_path(ax: Axes, trail: Trail, x: Array, y: Array, dots: bool = True, rim: int = 0) -> None:
     """A run so far: a line from a hollow start to a solid dot."""
     length = len(trail.run.path)
     dot = {"marker": "o", "linestyle": "none", "color": trail.style["color"]}
@@ -71,7 +71,7 @@ def draw_path(ax: Axes, trail: Trail, x: Array, y: Array, dots: bool = True) -> 
         add_line(ax, x, y, markersize=3.6, zorder=3, **dot)
     if dots and length > 1:
         add_line(ax, x[:1], y[:1], mfc="white", mec=INK, ms=7, zorder=4, label="start", **dot)
-    add_line(ax, x[-1:], y[-1:], mec="white", mew=0.5, markersize=6.5, zorder=6, **dot)
+    add_line(ax, x[-1:], y[-1:], mec="white", mew=0.5, markersize=6.5 + rim, zorder=6, **dot)
 
 
 def mark_minima(ax: Axes, x: Array, y: Array, losses: Array) -> None:

@@ -27,6 +27,7 @@ class Picture:
         self.columns = 3 if len(panels) == 3 else min(2, len(panels))
         self.legend: Legend | None = None
         self.legend_key: Any = None
+        self.narrow = False  # in a narrow window, the legend takes more rows
 
     def render(self, scene: Scene) -> list[Image.Image]:
         """An image for each panel, then one for the legend if there is one."""
@@ -38,9 +39,9 @@ class Picture:
                     entries[label] = entries.get(label) or artist
             entries = {label: artist for label, artist in entries.items() if artist}
             key = [(label, getattr(a, "get_color", str)()) for label, a in entries.items()]
-            if str(key) != self.legend_key:
-                self.legend_key = str(key)
-                width = 700 if self.columns == 1 else 860
+            width = 420 if self.narrow else 700 if self.columns == 1 else 860
+            if (str(key), width) != self.legend_key:
+                self.legend_key = str(key), width
                 self.legend = Legend(entries, width) if entries else None
         return images + ([self.legend.image] if self.legend else [])
 

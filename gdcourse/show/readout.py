@@ -37,7 +37,10 @@ class Readout:
         if self.rows:
             head = "".join(f"<th>{escape(name)}</th>" for name in self.headers)
             body = "".join(map(_html_row, self.trails, self.rows))
-            parts.append(f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>")
+            kind = "gd-verdicts" if self.headers[-1] == "how it ends" else "gd-numbers"
+            parts.append(
+                f"<table class='{kind}'><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+            )
         return "".join(parts + [table._repr_html_() for table in self.tables])
 
 

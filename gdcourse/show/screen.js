@@ -1,5 +1,6 @@
 // The browser's half of screen.py. All drawing happens in Python; this shows images and sends events.
 const KEYS = ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "Enter", "Delete", "Backspace", "n", "c", "r"];
+const NARROW = 620; // pixels
 
 function add(parent, tag, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
@@ -20,24 +21,31 @@ function mendControls(figure, send) {
   for (const slider of figure.querySelectorAll(".widget-slider")) {
     slider.querySelector(".noUi-handle")?.setAttribute("aria-label", slider.querySelector(".widget-label").textContent);
   }
-  // The number beside a slider with stops invites typing, but ipywidgets does not listen to it.
-  figure.querySelectorAll(".gd-stops .widget-readout").forEach((box, slider) => {
-    box.ariaLive = "polite"; // the handle itself announces only the position of its stop
+  const withStops = [...figure.querySelectorAll(".gd-stops .widget-readout")];
+  for (const box of figure.querySelectorAll(".widget-readout")) {
+    const slider = withStops.indexOf(box);
+    if (slider >= 0) box.ariaLive = "polite"; // its handle announces only the position of its stop
     box.onbeforeinput = () => { box.dataset.before ??= box.textContent; };
+    box.onblur = () => {
+      const { before } = box.dataset, number = typedNumber(box.textContent);
+      if (before === undefined) return;
+      delete box.dataset.before;
+      // ipywidgets goes on to read the box of a plain slider, but not that of one with stops.
+      box.textContent = slider < 0 && Number.isFinite(number) ? number : before;
+      if (slider >= 0 && Number.isFinite(number)) send({ kind: "typed", slider, number });
+    };
     box.onkeydown = (event) => {
       if (event.key !== "Enter") return;
-      event.preventDefault();
-      event.stopPropagation();
       box.onblur();
+      if (slider >= 0) { event.preventDefault(); event.stopPropagation(); }
     };
-    box.onblur = () => {
-      if (!("before" in box.dataset)) return;
-      const number = Number(box.textContent.trim() || NaN);
-      box.textContent = box.dataset.before; // Python's answer replaces it
-      delete box.dataset.before;
-      if (Number.isFinite(number)) send({ kind: "typed", slider, number });
-    };
-  });
+  }
+}
+
+// "3,000" is three thousand, as it is in the lessons. "0,05" has a decimal comma.
+function typedNumber(text) {
+  const plain = text.trim().replace("−", "-"), thousands = /^-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/;
+  return Number(plain.replaceAll(",", thousands.test(plain) ? "" : ".") || NaN);
 }
 
 function render({ model, el }) {
@@ -128,7 +136,15 @@ function render({ model, el }) {
     if (figure?.contains(target)) mendControls(figure, send);
   };
   for (const name of ["pointerover", "focusin"]) document.addEventListener(name, onApproach, { signal: closed.signal });
-  return () => { clearTimeout(restTimer); closed.abort(); };
+  let narrow = false;
+  const resizing = new ResizeObserver(() => {
+    if (!el.clientWidth || narrow === el.clientWidth < NARROW) return;
+    narrow = !narrow;
+    el.classList.toggle("gd-narrow", narrow);
+    send({ kind: "resized", narrow });
+  });
+  resizing.observe(el);
+  return () => { clearTimeout(restTimer); closed.abort(); resizing.disconnect(); };
 }
 
 export default { render };

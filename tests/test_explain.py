@@ -357,3 +357,17 @@ def test_ground_beside_a_hilltop_is_no_plateau():
             explain(gd.descend(land.two_dips, start, learning_rate=0.01, max_steps=40)).cause
             == "maximum"
         )
+
+
+def test_a_run_that_was_shaken_and_then_came_to_rest_has_converged():
+    shaken = np.random.default_rng(0).normal(size=200)
+    assert (
+        explain(gd.Run(land.parabola(), [3, *shaken, *0.5 ** np.arange(30)])).cause == "converged"
+    )
+
+
+def test_on_a_bowl_the_distance_left_is_exact():
+    run = gd.descend(
+        land.parabola(), 2, learning_rate=0.01, max_steps=200, precision=1e-3, stop_on="loss"
+    )
+    assert f"about {run.end:.2g} short" in explain(run).headline

@@ -114,7 +114,8 @@ class Evidence:
         if self.bends[0][0] > 0:
             for share in (1, 1 / 2, 1 / 4, 1 / 16):  # Newton's step, as far as the loss agrees
                 if self.loss(self.end + share * self.to_level) <= self.last:
-                    return max(ahead, share * length(self.to_level))
+                    level = length(self.gradient(self.end + self.to_level)) < length(self.g) / 100
+                    return max(0 if level else ahead, share * length(self.to_level))
         return ahead
 
     def pace(self, i: int, j: int) -> float:

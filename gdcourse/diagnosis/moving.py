@@ -11,6 +11,8 @@ from .words import Explanation, count, distance_text, loss_text, story
 def hovering(e: Evidence) -> Explanation | None:
     if len(e.tail) < 4 or e.spread < STILL * e.journey or not e.swinging:
         return None
+    if not e.noisy and length(e.moves[-3:]) < STILL * e.spread:  # it swung, but has come to rest
+        return None
     # Within reach of steady noise, a falling loss is only luck.
     lucky = e.noisy and not callable(e.run.learning_rate) and e.left < 2 * e.spread
     if e.trend < 0 and not lucky:
@@ -46,7 +48,7 @@ def overshooting(e: Evidence) -> Explanation | None:
     overshoots = crossings > 0.5 or (e.basic_rate and e.basic_rate * high > 1.5)
     if abs(across[-len(e.moves)]) < 0.01 * length(e.moves[0]):
         overshoots = False  # the zigzag had died away by half-time
-    elif abs(across[-1]) < 0.01 * length(e.moves[-1]) and e.left < 2 * CLOSE * e.journey:
+    elif abs(across[-1]) < STILL * e.journey and e.left < 2 * CLOSE * e.journey:
         overshoots = False  # it has died away since, and the run is all but there
     along = np.delete(directions @ e.to_level, -1)
     narrow = high > 5 * abs(low) and length(along) > CLOSE * e.journey

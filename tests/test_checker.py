@@ -66,6 +66,11 @@ def test_one_misshapen_part_and_a_whole_run_are_named_and_kept_out_of_figures():
     assert "whole run" in a_run.message
 
 
+def test_a_known_wrong_number_is_recognised_when_rounded():
+    assert "√B" in gd.exercise("same_floor_rate").check(0.057).message
+    assert "Square both sides" in gd.exercise("calm_rate").check(0.016).message
+
+
 def test_a_mended_answer_is_told_to_run_the_figures_again(homework):
     exercise = gd.exercise("column_means")
     assert "below again" not in exercise.check(exercise.answer).message

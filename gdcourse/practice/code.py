@@ -171,6 +171,7 @@ class CodeExercise(Exercise):
         self, answer: Function, trials: list[Trial], failed: list[Trial]
     ) -> tuple[str, Trial]:
         """The most particular account of what is wrong, and the trial that shows it."""
+        failed = sorted(failed, key=lambda t: same(t.got.value, t.wanted, 1e-3))  # clear ones first
         wrong = [trial for trial in failed if not trial.got.error]
         # Many faults raise the same error, so a diagnosis needs a wrong result to rest on.
         if wrong and (message := self._recognise(self.mistakes, [t.got for t in trials])):

@@ -72,12 +72,18 @@ class Question(Exercise):
         if self._matches(answer, self.answer):
             return self._say(PASSED, self.why)
         for known, reason in self.wrong.items():
-            if self._matches(answer, known):
+            if self._matches(answer, known) or self._rounds_to(known, answer):
                 return self._say(NOT_YET, reason)
         if isinstance(self.answer, str):
             choices = ", ".join(f'"{choice}"' for choice in sorted([self.answer, *self.wrong]))
             return self._say(NOT_YET, f"Answer with one of {choices}.")
         return self._say(NOT_YET, f"It is not {float(answer):g}. Try `.hint()` for a way in.")
+
+    def _rounds_to(self, known: Any, answer: Any) -> bool:
+        """A known mistake, given to two figures. The right answer so rounded is no such mistake."""
+        if isinstance(self.answer, str):
+            return False
+        return bool(answer == float(f"{known:.2g}") != float(f"{self.answer:.2g}"))
 
     def _matches(self, answer: Any, known: Any) -> bool:
         if isinstance(known, str):

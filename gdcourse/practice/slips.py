@@ -22,6 +22,8 @@ COMMON_ERRORS = {  # words in an exception, and what they mean
     "touch must be equal. Print each `.shape`, and look for a missing `.T` or column.",
     "'numpy.float64' has no len()": "Here the input is a single number, which has no `len`. To "
     "start from zero whatever the shape, use `0` or `np.zeros_like(w)`.",
+    "UnboundLocalError": "A variable is used before it has a value. If it carries over from one "
+    "step to the next, give it a first value before the loop.",
     "for ^": POWERS,
     "bitwise_xor": POWERS,
     "column_stack() takes 1": "`np.column_stack` takes one list: `np.column_stack([a, b])`.",

@@ -132,7 +132,7 @@ RIPPLES = labelled("many minima", gd.landscapes.many_minima)
             "best.end": "best.path"
         },
         "That is the best start. Return where it ended.": {"best.end": "best.path[0]"},
-        "The runs use `gd.descend`'s defaults. Pass on the rate and the number of steps.": [
+        "The runs do not use both of your inputs `learning_rate` and `max_steps`. Pass them on.": [
             {", max_steps=max_steps": ""},
             {", learning_rate=learning_rate": ""},
             {", learning_rate=learning_rate, max_steps=max_steps": ""},

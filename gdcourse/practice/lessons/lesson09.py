@@ -172,6 +172,9 @@ PROBLEMS = [
         "Your probabilities are those of label 0. Check the sign inside the sigmoid.": {
             "sigmoid(X": "sigmoid(-X"
         },
+        "The label is inside the sigmoid. Find the probability first, and then subtract.": {
+            "p - y": "sigmoid(X @ w - y)"
+        },
         "That is a sum over the rows, and the loss is a mean.": {" / len(y)": ""},
         "You divide by the wrong count. The mean is over the rows.": [
             {"len(y)": "len(w)"},

@@ -54,6 +54,8 @@ lesson.rule(
             DECAY: ")",
             "f.gradient(w)": "f.gradient(w) + weight_decay * w",
         },
+        "The decay acts twice: in the step, as it should, and in the gradient too. Take it out of "
+        "the gradient.": {"f.gradient(w)": "f.gradient(w) + weight_decay * w"},
         "This is plain Adam. `weight_decay` does nothing yet.": {DECAY: ")"},
         "Your weights grow. The decay should pull them towards zero.": {
             DECAY: " - weight_decay * w)"

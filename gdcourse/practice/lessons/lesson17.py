@@ -14,8 +14,8 @@ SIGNS = {
     "noise": "Noisy batches make the loss jump up and down from one step to the next.",
     "overfitting": "In overfitting the two curves part: the training loss goes on falling.",
     "scaling": "Bad scaling gives a quick first fall, and then a long level stretch, too high up.",
-    "gradient": "A wrong gradient leads smoothly to the wrong place. The loss may fall and then "
-    "rise, but it levels off in the end.",
+    "gradient": "A wrong gradient makes the loss climb, or settle in the wrong place, however "
+    "small the rate.",
 }
 # For each patient: the illness, where to look, and why.
 PATIENTS = {
@@ -59,6 +59,11 @@ PATIENTS = {
 for letter, (illness, hint, why) in PATIENTS.items():
     others = {name: f"{sign} Is that what you see?" for name, sign in SIGNS.items()}
     del others[illness]
+    if letter == "b":
+        others["gradient"] = (
+            "A fair guess: a gradient with the wrong sign climbs like this too. But it would still "
+            "climb at a smaller rate. Try that on B, in the figure below."
+        )
     lesson.question(f"patient_{letter}", answer=illness, why=why, wrong=others, hints=[hint])
 
 

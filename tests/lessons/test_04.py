@@ -107,3 +107,7 @@ def test_the_typical_flipper(lesson):
 def test_a_ring_may_be_made_of_plain_sequences(kind):
     exercise = gd.exercise("kind_of_flat")
     assert exercise.check(lambda loss, w: exercise.answer(lambda p: loss(kind(p)), w)).passed
+
+
+def test_no_basin_is_left_at_the_largest_rates(lesson):
+    assert np.all(lesson.basins(0.025) == -1) and np.any(lesson.basins(0.023) >= 0)

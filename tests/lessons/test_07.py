@@ -141,6 +141,8 @@ def test_the_minimum_stays_in_view(lesson):
 
 def test_many_rates_work_on_the_standardised_cars(lesson):
     assert np.allclose(lesson.X_mine, lesson.X)
+    verdicts = [gd.explain(lesson.scaled_cars(rate)["descent"]).cause for rate in (0.45, 0.47)]
+    assert verdicts == ["still descending", "zigzagging"]
     ends = {a: lesson.scaled_cars(a)["descent"].losses[-1] for a in rates_of(lesson.scaled_cars)}
     working = [rate for rate, loss in ends.items() if loss < 5.89]
     assert (min(working), max(working)) == (0.22, 0.45)

@@ -133,7 +133,10 @@ def test_which_schedules_meet_the_goal(lesson):
     def late(name, half_life):
         return lesson.cool_down(lesson.schedules[name], half_life)["mean of the last 50"]
 
-    assert late("step", 70) < 0.01 and late("exponential", 70) < 0.01
+    step, exponential = (
+        [h for h in range(5, 301, 5) if late(name, h) < 0.01] for name in ("step", "exponential")
+    )
+    assert (step, exponential) == ([45, 55, 60, 65, 70], [65, 70, 75, 80, 85])
     assert max(late("cosine", h) for h in (100, 125, 150)) < 0.005
     assert min(late("inverse time", h) for h in range(5, 301, 5)) > 0.01
     for half_life in (10, 20):

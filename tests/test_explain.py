@@ -371,3 +371,8 @@ def test_on_a_bowl_the_distance_left_is_exact():
         land.parabola(), 2, learning_rate=0.01, max_steps=200, precision=1e-3, stop_on="loss"
     )
     assert f"about {run.end:.2g} short" in explain(run).headline
+
+
+def test_a_run_that_ends_by_swinging_uphill_has_not_converged():
+    run = gd.descend(land.valley, land.valley.start, gd.momentum, 0.075)
+    assert run.losses[-1] > 2 * run.losses[-2] and explain(run).cause != "converged"

@@ -42,8 +42,10 @@ def converged(e: Evidence) -> Explanation | None:
     exact = length(e.to_level) <= 1e-6 * e.size
     if e.last > e.first + e.rounding and not exact:
         return None
-    if e.every_step and not exact and length(e.moves[-1]) > 5 * CLOSE * e.journey:
-        return None  # only passing through
+    if e.every_step and not exact:
+        climbing = not e.noisy and e.last > e.loss(e.path[-2])
+        if length(e.moves[-1]) > (1 if climbing else 5) * CLOSE * e.journey:
+            return None  # only passing through
     known = list(getattr(e.run.f, "minima", []))
     lowest = e.loss(np.ravel(known[0])) if len(known) > 1 else math.inf
     if lowest < e.last - 1e-3 * abs(e.first - e.last) - 1e-9 * abs(e.last):

@@ -31,8 +31,8 @@ def hovering(e: Evidence) -> Explanation | None:
         )
     return Explanation(
         "bouncing",
-        f"Bouncing: swinging by about {e.spread:.2g} without settling",
-        f"{story(e)}, and the run is swinging to and fro by about {e.spread:.2g} with no clear "
+        f"Bouncing: swinging about {e.spread:.2g} to each side, without settling",
+        f"{story(e)}, and the run is swinging about {e.spread:.2g} to each side with no clear "
         "progress. Its steps carry it across the low ground and up the other side. Try a smaller "
         "rate, or one that decays.",
     )

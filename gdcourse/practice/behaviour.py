@@ -136,5 +136,5 @@ def shown(value: Any, digits: int = 6) -> str:
         return "; ".join(f"{key}: {shown(item, digits)}" for key, item in value.items())
     if isinstance(value, np.random.Generator):
         return "a seeded generator"
-    text = f"{value:.{digits}g}" if isinstance(value, float) else repr(value)[:200]
+    text = f"{value:z.{digits}g}" if isinstance(value, float) else repr(value)[:200]
     return str(getattr(value, "label", text))

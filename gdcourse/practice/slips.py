@@ -113,10 +113,10 @@ def wrong_shape_in_a_part(trial: Trial) -> str | None:
     for i, pair in enumerate(zip(got, wanted) if len(got) == len(wanted) else []):
         mine, right = map(as_numbers, pair)
         if mine is not None and right is not None and mine.shape != right.shape:
-            return (
-                f"Part {i + 1} of your {len(got)} has shape {mine.shape}, where {right.shape} is "
-                "needed. Check each `axis`, `keepdims` and `.T`."
-            )
+            part = f"Part {i + 1} of your {len(got)} has shape {mine.shape}"
+            if not right.ndim:
+                return f"{part}, where one number is needed. Is something outside a mean or a sum?"
+            return f"{part}, where {right.shape} is needed. Print the `.shape` of each piece."
     return None
 
 

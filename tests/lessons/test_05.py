@@ -244,3 +244,10 @@ def test_one_slider_at_a_time_reaches_the_goal(lesson, order):
         stops = np.arange(slider.min, slider.max, slider.step)
         at[name] = min(stops, key=lambda value: loss(**{name: value}))
     assert loss() < 0.26
+
+
+def test_a_bracket_closed_too_soon_is_named_in_plain_words():
+    def too_soon(m, b, x, y):
+        return np.mean(m * x + b - y) * x, np.mean(m * x + b - y)
+
+    assert "outside a mean" in gd.exercise("line_gradient").check(too_soon).message

@@ -175,3 +175,15 @@ def test_the_lasso_drops_three_features(lesson):
     pull = np.abs(lesson.all_cars.gradient(lesson.lasso))[1:]  # at the optimum, λ or less
     assert np.all(pull <= 1 + 1e-6) and np.allclose(pull[lesson.lasso[1:] != 0], 1)
     assert np.all(lesson.both[0][:4] < -1)
+
+
+def test_a_count_that_is_never_reset_is_named():
+    def never_reset(losses, patience):
+        best = failures = 0
+        for t in range(1, len(losses)):
+            best, failures = (t, failures) if losses[t] < losses[best] else (best, failures + 1)
+            if failures >= patience:
+                break
+        return best
+
+    assert "in a row" in gd.exercise("epoch_to_keep").check(never_reset).message

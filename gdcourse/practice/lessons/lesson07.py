@@ -20,6 +20,7 @@ lesson.question(
     answer=10,
     why="The curvature along m is (16 + 4 + 4 + 16)/4 = 10, and along b it is 1.",
     wrong={
+        100: "That was for the points at −10 and 10. Work out the mean square of these four.",
         40: "That is the sum of the squares. The curvature is their mean.",
         16: "That is the largest square. The curvature is the mean of all four.",
         3: "That is the mean size of x. The curvature is the mean of its square.",

@@ -178,6 +178,11 @@ def choose_strength(
             {"break": "return t"},
             {"return best": "return t"},
         ],
+        "Your count of failures never goes back to zero. Only failures in a row count.": {
+            "best = 0": "best = wins = 0",
+            "best = t\n": "best, wins = t, wins + 1\n",
+            "t - best >=": "t - wins >=",
+        },
         "You wait one check too long before giving up.": {">= patience": "> patience"},
         "Each loss is compared with the one before it. It must beat the best so far.": {
             "loss < held_losses[best]": "t and loss < held_losses[t - 1]"

@@ -85,3 +85,8 @@ def test_units_and_the_floor(lesson):
     assert [row[1:] for row in lesson.rows] == [[1, 52], [58, 52], [120, 52]]
     floor = lesson.stop_by("loss", precision=1e-300, f=lesson.raised)
     assert floor.stopped == "precision" and floor.end == pytest.approx(1e-8, rel=0.9)
+
+
+def test_no_precision_brings_all_eight_within_100_grams(lesson):
+    for precision in np.geomspace(0.01, 30, 60):
+        assert lesson.noisy_stops(precision)["worst miss (g)"] > 100

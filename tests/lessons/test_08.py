@@ -232,3 +232,9 @@ def test_the_floor_follows_rate_over_batch_size(lesson):
     assert independent / ratios == pytest.approx(np.mean(independent / ratios), rel=0.1)
     gains = independent / shuffled
     assert 1 < gains[0] < min(gains[1:3]) <= max(gains[1:3]) < gains[3]
+
+
+def test_small_batches_mislead_along_the_floor(lesson):
+    for w in [(2, -8), (-10, 4), (-2, -4.7)]:
+        share = lesson.spoonfuls(4, np.array(w))["batches that point downhill"]
+        assert int(share[:-1]) <= 75

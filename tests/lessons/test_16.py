@@ -125,6 +125,7 @@ def test_the_limits_that_get_off_the_cliff(lesson):
     limits = [limit for _, limit in lesson.off_the_cliff.controls["max_norm"].options]
     good = [x for x in limits if lesson.off_the_cliff(x)["your clipping"].losses[-1] < 0.01]
     assert good == [x for x in limits if 0.4 <= x <= 22]
+    assert lesson.off_the_cliff(24)["your clipping"].losses[-1] < 0.01
     packaged = gd.descend(lesson.cliff, [-0.8], gd.clipped(gd.basic, 2), 0.5, 20)
     assert np.allclose(packaged.path, lesson.off_the_cliff(2)["your clipping"].path)
 

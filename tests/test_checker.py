@@ -66,7 +66,8 @@ def test_one_misshapen_part_and_a_whole_run_are_named_and_kept_out_of_figures():
     assert "whole run" in a_run.message
 
 
-def test_a_known_wrong_number_is_recognised_when_rounded():
+def test_a_rounded_number_is_recognised():
+    assert "more digits" in gd.exercise("line_loss_by_hand").check(0.8).message
     assert "√B" in gd.exercise("same_floor_rate").check(0.057).message
     assert "Square both sides" in gd.exercise("calm_rate").check(0.016).message
 

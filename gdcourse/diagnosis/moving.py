@@ -15,7 +15,8 @@ def hovering(e: Evidence) -> Explanation | None:
         return None
     # Within reach of steady noise, a falling loss is only luck.
     lucky = e.noisy and not callable(e.run.learning_rate) and e.left < 2 * e.spread
-    if e.trend < 0 and not lucky:
+    steady = length(e.end - e.tail[0]) > 5 * e.spread  # too far for luck
+    if e.trend < 0 and (steady or not lucky):
         return None
     if e.spread < 1e-9 * e.size or (e.calming and not e.noisy):
         return None

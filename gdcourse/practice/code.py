@@ -144,7 +144,9 @@ class CodeExercise(Exercise):
             t for t in trials if t.got.error or not same(t.got.value, t.wanted, self.tolerance)
         ]
         if failed and self.starter and self._acts_like(edited(self.answer, self.starter), got):
-            return self._not_attempted("The fault is still there. Repair the function")
+            return self._not_attempted(
+                "The fault is still there: these are the faulty version's results. Repair it"
+            )
         note = self._recognise(self.variants, got) if failed else ""
         if note is not None and all(outcome.changed is None for outcome in got):
             return self._say(PASSED, f"A valid variant. {note}" if note else self.why)

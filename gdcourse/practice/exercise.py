@@ -77,6 +77,8 @@ class Question(Exercise):
         if isinstance(self.answer, str):
             choices = ", ".join(f'"{choice}"' for choice in sorted([self.answer, *self.wrong]))
             return self._say(NOT_YET, f"Answer with one of {choices}.")
+        if math.isclose(answer, self.answer, rel_tol=0.2) and answer == float(f"{self.answer:.1g}"):
+            return self._say(NOT_YET, "That is close. Give more digits.")
         return self._say(NOT_YET, f"It is not {float(answer):g}. Try `.hint()` for a way in.")
 
     def _rounds_to(self, known: Any, answer: Any) -> bool:

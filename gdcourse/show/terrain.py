@@ -160,7 +160,7 @@ def draw_hidden(ax: Axes, trail: Trail) -> None:
         for s, p in zip(trail.run.trace[:3], trail.run.path)
     ):
         ahead = np.reshape(step.gradient_points, (-1, 2))
-        ax.plot(*ahead.T, marker="D", markersize=6, label="look-ahead point", **marks)
+        ax.plot(*ahead.T, marker="D", markersize=9, label="look-ahead point", **marks)
     if {"v", "beta", "learning_rate"} <= step.variables.keys():
         v = trail.run.trace[t - 1].variables["v"] if t else 0
         push = -step.variables["learning_rate"] * step.variables["beta"] * v

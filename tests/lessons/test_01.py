@@ -99,3 +99,8 @@ def test_a_hundred_penguins_are_enough(lesson):
     assert len(lesson.masses) == 342
     assert np.abs(lesson.weighing.path[100:] / lesson.masses.mean() - 1).max() < 0.09
     assert gd.explain(lesson.weighing).cause == "noise floor"
+
+
+def test_a_late_run_is_not_blamed_on_noise(lesson):
+    causes = [gd.explain(lesson.settle(rate, 30)["SGD"]).cause for rate in (0.004, 0.02)]
+    assert causes == ["still descending", "noise floor"]

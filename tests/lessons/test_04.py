@@ -110,4 +110,7 @@ def test_a_ring_may_be_made_of_plain_sequences(kind):
 
 
 def test_no_basin_is_left_at_the_largest_rates(lesson):
-    assert np.all(lesson.basins(0.025) == -1) and np.any(lesson.basins(0.023) >= 0)
+    assert (
+        np.all(lesson.basins(0.025) == -1)
+        and np.sum(lesson.basins(0.023) == 1) > np.sum(lesson.basins(0.022) == 1) + 300
+    )

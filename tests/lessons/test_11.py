@@ -137,6 +137,7 @@ def test_which_schedules_meet_the_goal(lesson):
         [h for h in range(5, 301, 5) if late(name, h) < 0.01] for name in ("step", "exponential")
     )
     assert (step, exponential) == ([45, 55, 60, 65, 70], [65, 70, 75, 80, 85])
+    assert [h for h in range(5, 301, 5) if late("cosine", h) < 0.01] == list(range(85, 171, 5))
     assert max(late("cosine", h) for h in (100, 125, 150)) < 0.005
     assert min(late("inverse time", h) for h in range(5, 301, 5)) > 0.01
     for half_life in (10, 20):
@@ -203,3 +204,16 @@ def test_out_of_fuel():
     slope = gd.Objective(lambda w: -2 * w, lambda w: -2)
     run = gd.descend(slope, 0, learning_rate=gd.exponential_decay(0.1, 0.95), max_steps=1000)
     assert gd.exercise("out_of_fuel").check(run.end)
+
+
+def test_a_search_that_would_hang_at_a_minimum_does_not_pass():
+    def halves_on_equal(w, steps, share=0.1):
+        for f, rate in steps:
+            loss, g = f.loss(w), f.gradient(w)
+            while f.loss(w - rate * g) >= loss - share * rate * np.sum(g**2):
+                rate /= 2
+            w = w - rate * g
+            yield w
+
+    feedback = gd.exercise("backtracking").check(halves_on_equal)
+    assert "does not finish" in feedback.message and "very bottom" in feedback.evidence

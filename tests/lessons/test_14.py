@@ -179,3 +179,9 @@ def test_the_digits(lesson):
     assert list(rows)[:2] == names[:2]
     assert len({row[5] for name, row in rows.items() if name != "your rule"}) == 1
     assert digits.cost(digits.run(gd.adam, 0.001)) == math.inf
+
+
+def test_a_trapped_run_gets_no_place(lesson):
+    f = gd.landscapes.many_minima
+    rows = lesson.race(f, f.start, 0, ["Adam", "basic"])["ranking"].rows
+    assert [row[0] for row in rows] == ["–", "–"]

@@ -138,6 +138,7 @@ RIPPLES = labelled("many minima", gd.landscapes.many_minima)
             {", learning_rate=learning_rate, max_steps=max_steps": ""},
         ],
     },
+    errors={"truth value": "Two points are being compared. Compare their losses, with `f.loss`."},
 )
 def best_of(f: Objective, starts: Array, learning_rate: float, max_steps: int) -> Point:
     """The loss tells you which of your answers is best. It cannot tell you that no better one

@@ -136,6 +136,8 @@ SEARCHES = [
     (labelled("a loss on batches of 2 rows", ON_ROWS), np.array([2.0, -1.0]), 1.7),
     (labelled("a shallow bowl", landscapes.ellipse(0.01, 0.2, 30)), np.array([1.0, -2.0]), 19.0),
     (labelled("a bowl", landscapes.bowl), np.array([-3.0, 0.5]), 0.07),
+    # Here both sides of the test are equal, so a loop that halves on ≥ never ends.
+    (labelled("a bowl, from its very bottom", landscapes.bowl), np.array([0.0, 0.0]), 1.0),
 ]
 SEARCH_MISTAKES: Known = {
     "Your rule accepts any fall in the loss, however small. It should ask for a share of what "
@@ -173,6 +175,7 @@ lesson.rule(
     hints=[
         "Before any trial, store the loss and the gradient at `w`. ‖g‖² is `np.sum(g**2)`.",
         "While the condition fails, halve `rate`. Both sides of the condition depend on it.",
+        "The condition holds when its sides are equal, as they are at a minimum. Halve on `>`.",
         "Move `w` only after the `while` loop has ended.",
     ],
     mistakes=SEARCH_MISTAKES

@@ -376,3 +376,12 @@ def test_on_a_bowl_the_distance_left_is_exact():
 def test_a_run_that_ends_by_swinging_uphill_has_not_converged():
     run = gd.descend(land.valley, land.valley.start, gd.momentum, 0.075)
     assert run.losses[-1] > 2 * run.losses[-2] and explain(run).cause != "converged"
+
+
+@pytest.mark.parametrize(
+    ("f", "start", "rate", "steps"),
+    [(land.four_wells, (4, -2), 0.019, 80)]
+    + [(land.many_minima, start, 1, 40) for start in [(1, -4), (-1, 2), (4, 1), (1, -3.6)]],
+)
+def test_swings_about_a_minimum_that_is_too_sharp_are_bounces(f, start, rate, steps):
+    assert explain(gd.descend(f, start, learning_rate=rate, max_steps=steps)).cause == "bouncing"

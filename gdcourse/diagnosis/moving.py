@@ -16,9 +16,8 @@ def hovering(e: Evidence) -> Explanation | None:
     # Within reach of steady noise, a falling loss is only luck.
     lucky = e.noisy and not callable(e.run.learning_rate) and e.left < 2 * e.spread
     steady = length(e.end - e.tail[0]) > 5 * e.spread  # too far for luck
-    if e.trend < 0 and (steady or not lucky):
-        return None
-    if e.spread < 1e-9 * e.size or (e.calming and not e.noisy):
+    improving = (e.trend < 0 and (steady or not lucky)) or (e.calming and not e.noisy)
+    if e.spread < 1e-9 * e.size or (improving and not too_sharp(e)):
         return None
     if e.left > 10 * e.spread:  # the swings are not what keeps it from the bottom
         return None
@@ -37,6 +36,17 @@ def hovering(e: Evidence) -> Explanation | None:
         "progress. Its steps carry it across the low ground and up the other side. Try a smaller "
         "rate, or one that decays.",
     )
+
+
+def too_sharp(e: Evidence) -> bool:
+    """Is basic descent swinging about a place where its rate could never let it rest?"""
+    if e.noisy or not e.basic_rate:
+        return False
+    centre = e.tail[-(len(e.tail) // 4 * 2) :].mean(axis=0)  # of whole swings
+    sharpest = e.curvature(centre)[0][-1]
+    if sharpest > 0:  # uneven walls put the bottom a little to one side
+        sharpest = max(sharpest, e.curvature(centre - e.gradient(centre) / sharpest)[0][-1])
+    return bool(e.basic_rate * sharpest > 2)
 
 
 def overshooting(e: Evidence) -> Explanation | None:

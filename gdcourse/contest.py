@@ -69,10 +69,10 @@ class Contest:
         return min(rates, key=score)
 
     def ranking(self, runs: dict[str, Run]) -> Table:
-        """A row for each run, best first. Only those that converged get a place."""
-        rows = []
-        for place, name in enumerate(sorted(runs, key=lambda name: self.rank(runs[name])), 1):
-            cost, loss = self.rank(runs[name])
+        """A row for each run, best first. Only those that converged get a place; ties share it."""
+        rows, ranks = [], {name: self.rank(run) for name, run in runs.items()}
+        for name, (cost, loss) in sorted(ranks.items(), key=lambda item: item[1]):
+            place = 1 + sum(other < cost for other, _ in ranks.values())
             outcome = [cost, "diverged" if loss == math.inf else loss]
             rows.append([place if cost < math.inf else "–", name, first_rate(runs[name]), *outcome])
         return table(rows, ["place", "method", "rate", "cost", "final loss"], digits=2)

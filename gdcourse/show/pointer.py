@@ -115,7 +115,8 @@ class ManyPoints(Handle):
 
     def draw(self, ax: Axes) -> None:
         if self.selected is not None and self.selected < len(self.value):
-            ax.plot(*self.value[self.selected], "o", **RING)
+            halo: dict[str, Any] = {"color": "#B5367A", "alpha": 0.35, "mew": 0, "markersize": 17}
+            ax.plot(*self.value[self.selected], "o", label="selected", **halo)
 
 
 def point(value: Any, panel: int = 0) -> Handle:

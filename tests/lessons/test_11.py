@@ -217,3 +217,9 @@ def test_a_search_that_would_hang_at_a_minimum_does_not_pass():
 
     feedback = gd.exercise("backtracking").check(halves_on_equal)
     assert "does not finish" in feedback.message and "very bottom" in feedback.evidence
+
+
+def test_ten_exact_steps_from_high_on_the_wall(lesson):
+    for height in (0.8, 1):
+        path = lesson.zigzag(np.array([-4, height]))["exact search"].path
+        assert np.linalg.norm(path[10]) < 0.01 * np.linalg.norm(path[0])

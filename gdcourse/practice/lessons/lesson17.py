@@ -56,14 +56,25 @@ PATIENTS = {
         "leads to weights that are twice too large. `gd.check_gradient` finds it at once.",
     ),
 }
+# Illnesses that a patient's curve alone cannot rule out, and the experiment that does.
+FAIR_GUESSES = {
+    "b": {
+        "gradient": "A fair guess: a gradient with the wrong sign climbs like this too. But it "
+        "would still climb at a smaller rate. Try that on B, in the figure below."
+    },
+    "e": {
+        "gradient": "A fair guess: a wrong gradient can settle too high. But mending it does "
+        "nothing for E, as the figure below will show. What else can look finished when it is not?"
+    },
+    "f": {
+        "high rate": "A fair guess, since the loss rises. But too high a rate would go on "
+        "multiplying it, and this levels off. Try a smaller rate on F, in the figure below."
+    },
+}
 for letter, (illness, hint, why) in PATIENTS.items():
     others = {name: f"{sign} Is that what you see?" for name, sign in SIGNS.items()}
     del others[illness]
-    if letter == "b":
-        others["gradient"] = (
-            "A fair guess: a gradient with the wrong sign climbs like this too. But it would still "
-            "climb at a smaller rate. Try that on B, in the figure below."
-        )
+    others |= FAIR_GUESSES.get(letter, {})
     lesson.question(f"patient_{letter}", answer=illness, why=why, wrong=others, hints=[hint])
 
 

@@ -178,7 +178,7 @@ def test_a_menu_takes_the_arrow_keys_and_a_rate_can_be_typed(lab):
         for key, shown in [("Home", "1e-5"), ("End", "1")]:
             with tab.new_frame(figure):
                 handle.press(key)
-            assert rate.text_content() == shown
+            assert rate.text_content() == handle.get_attribute("aria-valuetext") == shown
 
 
 def test_numbers_may_have_commas_and_a_narrow_window_keeps_the_words_legible(lab):

@@ -156,6 +156,13 @@ def test_a_typed_number_is_taken_by_a_log_slider_and_rounded_by_a_pick():
     assert figure.settings == {"a": 0.01, "b": 8}
 
 
+def test_set_takes_a_menus_label_and_a_list_of_points():
+    controls = {"n": gd.choice({"one": 1, "two": 2}), "xy": gd.points([(0, 0)])}
+    figure = gd.explore(gd.Lines(), **controls)(lambda n, xy: {"total": n * xy.sum()})
+    figure.set(n="two", xy=[(1, 2), (3, 4)])
+    assert figure.scene["total"] == 20
+
+
 def test_a_curve_that_starts_above_its_frame_says_so():
     figure = figure_of(gd.LossCurve(ylim=(1e-3, 5)))
     assert words_in(figure) == []

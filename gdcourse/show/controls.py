@@ -6,7 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import ipywidgets as widgets
+import numpy as np
 import traitlets
+
+from .pointer import Handle
 
 
 def slider(low: float, high: float, value: float, step: float = 0, label: str = "") -> Any:
@@ -66,6 +69,17 @@ class Stops(widgets.SelectionSlider):
 
 def _labelled(stops: Sequence[float]) -> list[tuple[str, float]]:
     return [(f"{stop:g}".replace("e-0", "e-"), stop) for stop in stops]
+
+
+def move(control: Any, value: Any) -> None:
+    """Set any control from code. A menu takes an entry's label or its value."""
+    if isinstance(control, Stops):
+        control.move(value)
+    elif isinstance(control, widgets.Dropdown) and isinstance(value, str):
+        labelled = {entry[0]: entry[1] for entry in control.options if isinstance(entry, tuple)}
+        control.value = labelled.get(value, value)
+    else:
+        control.value = np.array(value, dtype=float)[()] if isinstance(control, Handle) else value
 
 
 def choice(options: Iterable[Any], label: str = "") -> Any:

@@ -11,7 +11,7 @@ from IPython.core.getipython import get_ipython
 from IPython.display import display
 
 from ..guard import TookTooLong, describe_error, within
-from .controls import Player, Stops
+from .controls import Player, Stops, move
 from .panel import Panel
 from .picture import Picture, encoded, quick_frames
 from .pointer import Handle
@@ -131,10 +131,7 @@ class LiveFigure:
             )
         with self._pause():
             for name, value in values.items():
-                if isinstance(control := self.controls[name], Stops):
-                    control.move(value)
-                else:
-                    control.value = value
+                move(self.controls[name], value)
         if values:
             self.update()
         if time is not None and self.player:

@@ -60,6 +60,8 @@ class OnePoint(Handle):
 
     def draw(self, ax: Axes) -> None:
         if np.ndim(self.value):
+            outline: dict[str, Any] = RING | {"mec": "white", "mew": 3}  # shows on dark ground
+            ax.plot(*self.value, "o", **outline)
             ax.plot(*self.value, "o", **RING)
         else:
             grip: dict[str, Any] = {"marker": "^", "markevery": [0], "ms": 11, "clip_on": False}

@@ -24,7 +24,7 @@ function mendControls(figure, send) {
   const withStops = [...figure.querySelectorAll(".gd-stops .widget-readout")];
   for (const box of figure.querySelectorAll(".widget-readout")) {
     const slider = withStops.indexOf(box);
-    if (slider >= 0) box.ariaLive = "polite"; // its handle announces only the position of its stop
+    if (slider >= 0 && !box.onblur) announce(box);
     box.onbeforeinput = () => { box.dataset.before ??= box.textContent; };
     box.onblur = () => {
       const { before } = box.dataset, number = typedNumber(box.textContent);
@@ -40,6 +40,13 @@ function mendControls(figure, send) {
       if (slider >= 0) { event.preventDefault(); event.stopPropagation(); }
     };
   }
+}
+
+// Left alone, a slider with stops tells a screen reader which stop it is at, and not its value.
+function announce(box) {
+  const tell = () => box.parentElement.querySelector(".noUi-handle")?.setAttribute("aria-valuetext", box.textContent);
+  new MutationObserver(tell).observe(box, { childList: true });
+  tell();
 }
 
 // "3,000" is three thousand, as it is in the lessons. "0,05" has a decimal comma.
@@ -138,6 +145,7 @@ function render({ model, el }) {
   for (const name of ["pointerover", "focusin"]) document.addEventListener(name, onApproach, { signal: closed.signal });
   let narrow = false;
   const resizing = new ResizeObserver(() => {
+    onApproach({ target: el });
     if (!el.clientWidth || narrow === el.clientWidth < NARROW) return;
     narrow = !narrow;
     el.classList.toggle("gd-narrow", narrow);

@@ -1,6 +1,7 @@
 """What must hold in every lesson. Each lesson's own claims are tested in tests/lessons."""
 
 import re
+import symtable
 
 import pytest
 from refresh import notebook_path
@@ -52,6 +53,21 @@ def test_running_each_cell_twice_changes_nothing(number, taken):
     readouts = list(taken(number).first_readouts.values())
     assert [figure.screen.readout for figure in twice.figures] == readouts
     assert all(control.comm for f in twice.figures for control in widgets_of(f).values())
+
+
+def test_no_cell_reads_a_name_that_a_later_one_sets(number):
+    """Or going back to run that cell again would give something else."""
+
+    def read(table):
+        own = {s.get_name() for s in table.get_symbols() if s.is_global() and s.is_referenced()}
+        return own.union(*map(read, table.get_children()))
+
+    set_later = set()
+    for cell in reversed(cells(number)):
+        table = symtable.symtable(cell.source, "cell", "exec")
+        set_here = {s.get_name() for s in table.get_symbols() if s.is_assigned()}
+        assert not (read(table) - set_here) & set_later, cell.source
+        set_later |= set_here
 
 
 def test_with_the_solutions_all_pass(number):

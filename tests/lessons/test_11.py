@@ -164,7 +164,9 @@ def test_backtracking_is_safe_but_seldom_cheapest(lesson):
     results = {a: lesson.trials(a) for _, a in lesson.trials.controls["first_trial"].options}
     assert all(np.all(np.diff(r["line search"].losses) <= 0) for r in results.values())
     assert all(r["line search"].evaluations >= 3 * 40 for r in results.values())
-    beaten = [r["basic descent's loss for that cost"] < r["loss by then"] for r in results.values()]
+    beaten = [
+        r["basic descent's loss for that cost"] < r["loss after those 40"] for r in results.values()
+    ]
     assert np.mean(beaten) > 0.8
     assert (
         3

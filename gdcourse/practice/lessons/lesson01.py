@@ -129,8 +129,8 @@ lesson.question(
     core=False,
     answer=2 / (128**2 + 1),
     tolerance=0.03,
-    why="α/(2 − α) = 1/128², so α is about 0.00012. Nine times less spread costs a rate about "
-    "80 times smaller, and so about 80 times the steps.",
+    why="α/(2 − α) = 1/128², so α is about 0.00012. A rate of 0.01 gave a spread of 9, so nine "
+    "times less spread costs a rate about 80 times smaller, and about 80 times the steps.",
     wrong={
         0.00111: "A rate nine times smaller gives only three times less spread. Mind the root.",
         1 / 128**2: "Close, but α is divided by 2 − α, which is about 2.",

@@ -159,6 +159,14 @@ def test_a_menu_takes_the_arrow_keys_and_a_rate_can_be_typed(lab):
         with tab.new_frame(figure):
             figure.locator("select").press("ArrowDown")
         assert figure.locator("select").input_value() == "step"
+        play = figure.locator(".widget-play button").first
+        play.press("ArrowRight")
+        assert play.evaluate("button => button === document.activeElement")
+        play.press("Shift+Enter")  # JupyterLab's own shortcuts still work
+        tab.page.wait_for_function("!document.activeElement.closest('.gd-live')")
+        tab.wait_until_idle()
+        tab.page.wait_for_timeout(1000)
+        figure.hover()
         rate = figure.locator(".widget-readout").first
         handle = figure.locator(HANDLE).first
         assert handle.get_attribute("aria-label") == "learning rate"

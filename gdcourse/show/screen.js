@@ -15,9 +15,6 @@ function dataURL(view) {
 
 // Mends to ipywidgets' own controls, which may reach the page after the picture does.
 function mendControls(figure, send) {
-  for (const menu of figure.querySelectorAll("select")) {
-    menu.dataset.lmSuppressShortcuts = "true"; // or JupyterLab would take the arrow keys
-  }
   for (const slider of figure.querySelectorAll(".widget-slider")) {
     slider.querySelector(".noUi-handle")?.setAttribute("aria-label", slider.querySelector(".widget-label").textContent);
   }
@@ -47,6 +44,13 @@ function announce(box) {
   const tell = () => box.parentElement.querySelector(".noUi-handle")?.setAttribute("aria-valuetext", box.textContent);
   new MutationObserver(tell).observe(box, { childList: true });
   tell();
+}
+
+// JupyterLab would take plain keys from a control, to move between cells or to delete one.
+function keepPlainKeys({ target, key, ctrlKey, metaKey, shiftKey }) {
+  if (!target.matches?.(".gd-live :is(select, button, input, .gd-handle)")) return;
+  const forJupyter = ctrlKey || metaKey || key === "Escape" || (shiftKey && key === "Enter");
+  target.toggleAttribute("data-lm-suppress-shortcuts", !forJupyter);
 }
 
 // "3,000" is three thousand, as it is in the lessons. "0,05" has a decimal comma.
@@ -88,7 +92,6 @@ function render({ model, el }) {
     if (!hint) return image;
     image.tabIndex = 0;
     image.classList.add("gd-handle");
-    image.dataset.lmSuppressShortcuts = "true"; // or JupyterLab would take the keys
     const report = (kind, event) => {
       const box = image.getBoundingClientRect();
       const x = (event.clientX - box.left) / box.width, y = (event.clientY - box.top) / box.height;
@@ -143,6 +146,7 @@ function render({ model, el }) {
     if (figure?.contains(target)) mendControls(figure, send);
   };
   for (const name of ["pointerover", "focusin"]) document.addEventListener(name, onApproach, { signal: closed.signal });
+  window.addEventListener("keydown", (event) => keepPlainKeys(event), { capture: true, signal: closed.signal });
   let narrow = false;
   const resizing = new ResizeObserver(() => {
     onApproach({ target: el });

@@ -149,7 +149,7 @@ def wrong_factor(trials: Sequence[Trial], tolerance: float) -> str | None:
     factor = np.concatenate([got.ravel() for got, _ in pairs])[largest] / everything[largest]
     if factor and np.isfinite(factor) and off_by([factor] * len(pairs)):
         if np.isclose(factor, -1):
-            return "Every result has the right size and the wrong sign. Check each subtraction."
+            return "Every result has the right size and the wrong sign. Check each minus sign."
         return (
             f"Every result is {factor:.4g} times what it should be. Look for a constant factor "
             "that is missing, or that should have cancelled."

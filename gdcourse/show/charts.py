@@ -199,7 +199,11 @@ class Lines(Chart):
             low, high = sorted(ax.get_ylim())
             heights = {name: np.asarray(y, dtype=float) for name, (_, y) in found.items()}
             strays = [name for name, y in heights.items() if np.any((y < low) | (y > high))]
-            note_strays(ax, strays, "lines")
+            # Lines that leave only at their far end would run through a note on that side.
+            late = all(
+                np.all(heights[name][: heights[name].size * 3 // 4] <= high) for name in strays
+            )
+            note_strays(ax, strays, "lines", side="left" if late else "right")
 
 
 class Bars(Panel):

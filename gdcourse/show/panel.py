@@ -91,11 +91,14 @@ def outside(limits: tuple[float, float], values: Array) -> bool:
     return bool(out[-1] or np.any(out[1:] & ~out[:-1]))
 
 
-def note_strays(ax: Axes, names: list[str], kind: str = "runs", at_start: bool = False) -> None:
+def note_strays(
+    ax: Axes, names: list[str], kind: str = "runs", at_start: bool = False, side: str = "right"
+) -> None:
     """Say which runs have gone where the picture cannot follow."""
     if names := list(dict.fromkeys(names)):
         one, many = ("starts outside", "start outside") if at_start else ("leaves", "leave")
         who = f"{names[0]} {one}" if len(names) == 1 else f"{len(names)} {kind} {many}"
         paper = {"facecolor": "white", "edgecolor": "none", "alpha": 0.9, "pad": 2}
-        where: dict[str, Any] = {"transform": ax.transAxes, "ha": "right", "va": "top"}
-        ax.text(0.98, 0.98, f"{who} the frame", color=WARNING, bbox=paper, zorder=9, **where)
+        where: dict[str, Any] = {"transform": ax.transAxes, "ha": side, "va": "top"}
+        across = 0.98 if side == "right" else 0.02
+        ax.text(across, 0.98, f"{who} the frame", color=WARNING, bbox=paper, zorder=9, **where)

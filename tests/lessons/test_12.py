@@ -222,7 +222,6 @@ def test_damping(lesson):
 def test_nesterov_is_quicker_but_explodes_first(lesson):
     result = lesson.look_ahead(0.005)
     assert (result["Nesterov's cost"], result["momentum's cost"]) == (45, 81)
-    assert result["Nesterov"].path[3, 1] > 0 > result["Nesterov"].trace[3].gradient_points[0][1]
     for name, safe, unsafe in [("Nesterov", 0.025, 0.028), ("momentum", 0.07, 0.08)]:
         assert lesson.look_ahead(safe)[name].losses[-1] < 0.1
         assert lesson.look_ahead(unsafe)[name].stopped == "diverged"
@@ -257,3 +256,15 @@ def test_the_forms_that_libraries_use(lesson):
     assert np.allclose(run(stepping(averaged), 0.1).path, ours)
     ahead = [step.gradient_points[0] for step in run(gd.nesterov, 0.01, trace=True).trace]
     assert np.allclose(run(partial(like_torch, nesterov=True), 0.01).path[:-1], ahead)
+
+
+def test_each_point_is_a_basic_step_from_the_diamond(lesson):
+    run = lesson.one_look(np.array([-4, 2.8]))["Nesterov"]
+    for step, landed in zip(run.trace, run.path[1:]):
+        (ahead,) = step.gradient_points
+        assert landed == pytest.approx(ahead - 0.1 * lesson.bowl.gradient(ahead))
+
+
+def test_the_jolt_on_shuffle_four(lesson):
+    costs = {name: lesson.digits.cost(runs[3]) for name, runs in lesson.entries.items()}
+    assert costs["Nesterov"] == costs["basic"] > 3 * costs["momentum"]

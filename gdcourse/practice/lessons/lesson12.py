@@ -232,6 +232,9 @@ lesson.rule(
             "np.sum(g * v) < 0": "True",
             "            v = 0": "            v = np.where(g * v < 0, 0, v)",
         },
+        "You test the new velocity. Test the old one, before the gradient joins it.": {
+            "np.sum(g * v) < 0": "np.sum(g * (beta * v + g)) < 0"
+        },
         "After a restart your ball stands still for a step. It should take the new gradient.": {
             "            v = 0": "            v = g = 0"
         },

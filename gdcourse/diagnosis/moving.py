@@ -24,7 +24,7 @@ def hovering(e: Evidence) -> Explanation | None:
     if e.noisy:
         return Explanation(
             "noise floor",
-            "At the noise floor: it jitters, and gets no nearer",
+            "At the noise floor: the jitter now outweighs the slope",
             f"{story(e)}, and over the last quarter of the run it jitters with no clear progress. "
             f"Each batch of {e.run.batch_size} pulls a different way, and at this rate that noise "
             "outweighs the slope. Try a smaller or decaying rate, or bigger batches.",

@@ -152,9 +152,9 @@ def test_the_lesson_and_the_package_agree(lesson):
 
 def test_the_plane(lesson):
     rates = [rate for _, rate in lesson.plane.controls["learning_rate"].options]
-    working = [rate for rate in rates if lesson.plane(rate)["final loss"] < 0.171]
-    assert (min(working), max(working)) == (0.8, 1.8)
-    assert lesson.plane(1.9)["final loss"] < 0.171
+    working = [rate for rate in rates if lesson.plane(rate)["final loss"] < 0.1705]
+    assert (min(working), max(working)) == (0.9, 1.8)
+    assert lesson.plane(1.9)["final loss"] < 0.1705
     assert lesson.plane(2)["descent"].path[::2, 0] == pytest.approx(3)
     assert gd.explain(lesson.plane(2)["descent"]).cause == "bouncing"
     for rate in (1.5, 1.8):  # the early zigzag has died away

@@ -52,6 +52,7 @@ class Camera(Handle):
             f"{name}\n{number(lo, 3)} to {number(hi, 3)}" for name, (lo, hi) in zip(labels, box)
         ]
         text: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 8.5, "zorder": 9}
+        text["bbox"] = {"facecolor": "white", "edgecolor": "none", "pad": 1}  # clear of the floor
         middles = (floor + np.roll(floor, -1, axis=1)) / 2
         centre = floor.mean(axis=1)
         for axis in (0, 1):
@@ -144,7 +145,7 @@ class Cloud(Panel):
         self.handle = self.camera = Camera(-35, 18)
 
     def defaults(self, scene: Scene) -> dict[str, Any]:
-        return {"title": "The plane among the data"} | STAGE
+        return {"title": "The plane among the data"} | STAGE | {"ylim": (-1.55, 1.35)}
 
     def backdrop_key(self, ax: Axes, scene: Scene) -> Any:
         return self.camera.value

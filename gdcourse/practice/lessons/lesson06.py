@@ -200,7 +200,10 @@ def typical_miss(w: Array, X: Array, y: Array) -> float:
             "np.linalg.solve(X.T @ X, X.T @ y)": "(X.T @ X) ** -1.0 @ X.T @ y"
         },
     },
-    errors={"must be square": "`solve` needs a square matrix, and X has more rows than columns."},
+    errors={
+        "broadcast": "`*` multiplies entry by entry. A matrix product is `@`.",
+        "must be square": "`solve` needs a square matrix, and X has more rows than columns.",
+    },
 )
 def normal_equations(X: Array, y: Array) -> Array:
     """These are d equations, each saying that one slope is zero. With a single feature they are
@@ -267,8 +270,8 @@ def _shuffled_by_python(X: Array, y: Array, n_held: int, seed: int) -> tuple[Arr
     ],
     mistakes={
         "Some rows appear twice and others are lost. Drawing with replacement does that, and so "
-        "do slices that overlap, and so does `random.shuffle` on a 2-D array, which overwrites "
-        "rows as it swaps them. Shuffle the row numbers, once.": _shuffled_by_python,
+        "do two separate shuffles, slices that overlap, and `random.shuffle` on a 2-D array, which "
+        "overwrites rows as it swaps them. Shuffle the row numbers, once.": _shuffled_by_python,
         "Rows have lost their own targets. X and y must be put in the same order.": {
             "y[train], y[held]": "y[n_held:], y[:n_held]"
         },
